@@ -1,0 +1,389 @@
+// The trace file: all that the runtime and the reader share. docs/trace-format.md explains it.
+//
+// A trace is a header and a linked list of chunks, each an array of one kind of record. Records of
+// a kind are numbered from 1 across its chunks, and 0 means none. Fields called `*_address` are
+// addresses in the traced process; each chunk says where it was mapped. Integers are little-endian,
+// and times are nanoseconds on the trace's own clock, which starts near 0.
+//
+// Every writer fills first and then publishes with a release store to the field marked "publishes".
+#ifndef COINSTR_TRACE_FORMAT_H
+#define COINSTR_TRACE_FORMAT_H
+
+#include <stdint.h>
+
+#define COINSTR_TRACE_MAGIC "COINSTR"
+enum { COINSTR_TRACE_VERSION = 1 };
+
+enum coinstr_pool {
+  COINSTR_POOL_STRINGS,    // Bytes. A string ends with NUL inside its chunk.
+  COINSTR_POOL_SITES,      // coinstr_site_record
+  COINSTR_POOL_COROUTINES, // coinstr_coroutine_record
+  COINSTR_POOL_LABELS,     // coinstr_label_record
+  COINSTR_POOL_MODULES,    // coinstr_module_record
+  COINSTR_POOL_ORIGINS,    // uint64_t: a count, then that many return addresses, innermost first.
+  COINSTR_POOL_GUARDS,     // coinstr_guard_record
+  COINSTR_POOL_LANES,      // coinstr_lane_record
+  COINSTR_POOL_THREADS,    // coinstr_thread_record
+  COINSTR_POOL_TOTALS,     // coinstr_totals_record
+  COINSTR_POOL_HOPS,       // coinstr_hop_record
+  COINSTR_POOL_FINDINGS,   // coinstr_finding_record
+  COINSTR_POOL_HITS,       // coinstr_hit_record
+  COINSTR_POOL_HISTORY,    // coinstr_block_record
+  COINSTR_POOL_COUNT
+};
+
+// What could not be recorded, because a table was at its limit or there was no room.
+enum coinstr_loss {
+  COINSTR_LOST_EVENTS,     // Counted in the totals, but with no history block free to take them.
+  COINSTR_LOST_PROBES,     // Reached from inside another probe, as by a signal handler.
+  COINSTR_LOST_COROUTINES, // Not traced at all.
+  COINSTR_LOST_SITES,
+  COINSTR_LOST_TOTALS,
+  COINSTR_LOST_HOP_ROUTES, // Hops counted for their site, but not for their pair of threads.
+  COINSTR_LOST_LABELS,
+  COINSTR_LOST_ORIGINS,
+  COINSTR_LOST_FINDINGS,
+  COINSTR_LOST_GUARD_HITS,
+  COINSTR_LOST_SWITCHES, // Stack switches made by code that was built without fiber support.
+  COINSTR_LOSS_COUNT
+};
+
+enum coinstr_trace_flag {
+  COINSTR_TRACE_EXITED = 1,   // A normal exit, at end_ns.
+  COINSTR_TRACE_SPILLED = 2,  // The file could not grow: later chunks exist in memory only.
+  COINSTR_TRACE_SNAPSHOT = 4, // A copy, taken at end_ns, of a process that was still running.
+};
+
+// The trace's clock is ((ticks - first_tick) * scale) >> 32, or, where scale is 0,
+// CLOCK_MONOTONIC - first_tick.
+struct coinstr_clock {
+  uint64_t first_tick;
+  uint64_t scale;
+};
+
+struct coinstr_trace_header {
+  char magic[8];
+  uint32_t version; // Publishes the header.
+  uint32_t flags;
+  uint64_t address;     // Where this header is mapped.
+  uint64_t first_chunk; // A file offset. Publishes that chunk.
+  uint64_t first_chunk_address;
+  uint32_t pid;
+  uint32_t parent_pid;
+  uint64_t run_id; // Shared by a process and its descendants.
+  struct coinstr_clock clock;
+  uint64_t start_ns; // Coroutines born earlier were inherited through fork.
+  uint64_t start_monotonic_ns;
+  uint64_t start_boottime_ns;
+  uint64_t start_realtime_ns;
+  uint64_t recent_ns;       // A recent time, and CLOCK_MONOTONIC less the trace's clock then,
+  int64_t recent_offset_ns; // by which a reader corrects drift.
+  uint64_t end_ns;          // 0 until the process is known to have ended, or a snapshot is taken.
+  uint64_t history_bytes;   // The options in force.
+  uint64_t stall_ns;
+  uint64_t blocked_ns;
+  uint64_t sealed_events;      // Events ever written to blocks that their lanes have left.
+  uint64_t overwritten_events; // How many of those are gone.
+  uint64_t annex_offset;       // JSON that a watcher appends once the process has ended.
+  uint64_t annex_size;
+  uint32_t end_signal; // The signal that ended the process, where a watcher saw it.
+  uint32_t reserved;
+  uint64_t lost[16]; // By coinstr_loss.
+  char host[64];
+  char program[256];
+};
+
+struct coinstr_chunk_header {
+  uint64_t next; // A file offset, greater than this chunk's. Publishes that chunk.
+  uint64_t next_address;
+  uint64_t address; // Where this header is mapped. Records follow it directly.
+  uint64_t size;    // Bytes, with this header.
+  uint32_t pool;
+  uint32_t record_size; // May exceed the record's type: the rest is private to the writer.
+  uint32_t first_index;
+  uint32_t count; // Records handed out. One that is still all zeros is not yet filled in.
+  uint64_t reserved[2];
+};
+
+enum coinstr_site_kind {
+  COINSTR_SITE_ENTRY = 1, // Stands for the coroutine function itself.
+  COINSTR_SITE_INITIAL,
+  COINSTR_SITE_AWAIT,
+  COINSTR_SITE_YIELD,
+  COINSTR_SITE_FINAL,
+  COINSTR_SITE_SWITCH,
+  COINSTR_SITE_CALL, // A call of resume() or destroy(), in any function.
+};
+
+enum { COINSTR_SITE_BITS = 20, COINSTR_SITE_MASK = (1 << COINSTR_SITE_BITS) - 1 };
+
+struct coinstr_site_record {
+  uint32_t kind;     // Publishes.
+  uint32_t entry;    // The function's ENTRY site; 0 for a CALL.
+  uint32_t ordinal;  // Its position in the function.
+  uint32_t function; // Strings.
+  uint32_t file;
+  uint32_t awaiter;
+  uint32_t line; // 0 without debug info.
+  uint32_t column;
+  uint32_t frame_bytes; // ENTRY only, as is the promise's offset in the frame.
+  uint32_t promise_offset;
+};
+
+enum coinstr_state {
+  COINSTR_STATE_FREE,
+  COINSTR_STATE_RUNNING,
+  COINSTR_STATE_SUSPENDED,
+  COINSTR_STATE_FINISHED,
+};
+
+// A place is a site in the low bits and a state above it. While a coroutine runs, the site is
+// where its slice began.
+enum {
+  COINSTR_PLACE_STATE_SHIFT = 24,
+  // The awaiter pointed at the coroutine that had last suspended on that thread, so the word is
+  // known to be a frame's even if that frame is gone.
+  COINSTR_PLACE_AWAITS_CHILD = 1 << 23,
+};
+
+enum coinstr_context_kind {
+  COINSTR_CONTEXT_NONE, // A C++20 coroutine, whose `awaited` words come from its awaiter.
+  // Fibers. While one is suspended, awaited[0] is a program counter and awaited[1] the stack
+  // pointer there, or both are 0.
+  COINSTR_CONTEXT_FIBER,
+};
+
+struct coinstr_coroutine_record {
+  uint32_t version; // Odd while the record changes. Publishes.
+  uint32_t place;
+  uint32_t tid; // Of the last change.
+  uint32_t entry;
+  uint64_t id;
+  uint64_t since_ns;
+  union {
+    uint64_t awaited[2];    // Suspended: pointers that the awaiter held. Never to be shown.
+    uint64_t outer_address; // Running: the coroutine in whose slice this one is nested.
+  };
+  uint64_t mark_ns; // Running: the slice has run for now - the lane's run_ns - mark_ns.
+  uint64_t ran_ns;  // Suspended: the last slice's run time.
+  uint64_t frame_address;
+  uint64_t creator_id;
+  uint64_t creator_address; // Valid while the record there has creator_id.
+  uint64_t born_ns;
+  uint64_t label_address;
+  // Its first address lies in the coroutine's ramp, which may be inlined into the creating call;
+  // the second is where the function around the first returns to.
+  uint32_t origin;
+  uint32_t context_kind;
+};
+
+struct coinstr_label_record {
+  uint64_t users; // 0 when free.
+  char text[120];
+};
+
+struct coinstr_module_record {
+  uint32_t path; // A string. Publishes.
+  uint32_t build_id_size;
+  uint64_t bias;
+  uint64_t start_address;
+  uint64_t end_address;
+  uint64_t seen_ns; // Of modules that overlap, the later replaced the earlier.
+  uint8_t build_id[32];
+};
+
+struct coinstr_guard_record {
+  uint32_t function; // Strings. Publishes.
+  uint32_t symbol;
+  uint32_t file;
+  uint32_t line;
+  uint32_t is_entry;  // The guard at the start of `symbol`.
+  uint32_t first_use; // Rises with the time of the first hit; 0 if there was none.
+};
+
+// Slots of per-lane hash tables. A pair may appear many times, and guard 0 marks an empty slot.
+struct coinstr_hit_record {
+  uint32_t guard;
+  uint32_t entry; // The coroutine function that was running, or 0.
+  uint64_t hits;
+};
+
+// Eight buckets an octave, exact below 16 ns. The last also takes all beyond 13 days.
+enum { COINSTR_BUCKET_COUNT = 384 };
+
+static inline unsigned coinstr_bucket_of(uint64_t ns) {
+  unsigned shift = (unsigned)(63 ^ __builtin_clzll(ns | 8)) - 3;
+  unsigned bucket = shift * 8 + (unsigned)(ns >> shift);
+  return bucket < COINSTR_BUCKET_COUNT ? bucket : COINSTR_BUCKET_COUNT - 1;
+}
+
+static inline uint64_t coinstr_bucket_start(unsigned bucket) {
+  return bucket < 8 ? bucket : (uint64_t)(8 + bucket % 8) << (bucket / 8 - 1);
+}
+
+// The number of intervals is the sum of the buckets.
+struct coinstr_times {
+  uint64_t total_ns;
+  uint64_t max_ns;
+  uint64_t buckets[COINSTR_BUCKET_COUNT];
+};
+
+// A site's totals are the sum of all records that name it.
+struct coinstr_totals_record {
+  uint64_t site; // Publishes.
+  union {
+    struct { // An ENTRY site, whose times are those of the function's slices that have ended.
+      uint64_t created;
+      uint64_t finished;
+      uint64_t cancelled;
+    };
+    struct { // Any other, whose times are its suspensions, one for each resume.
+      uint64_t declined;
+      uint64_t hops;
+    };
+  };
+  struct coinstr_times times;
+};
+
+struct coinstr_thread_record {
+  uint32_t tid; // Publishes.
+  // Past a limit, a new thread takes over the record of one that ended. This many did so: tid
+  // and name are the last one's, and the times are those of all.
+  uint32_t takeovers;
+  char name[16];
+  struct coinstr_times run;
+};
+
+struct coinstr_hop_record {
+  uint32_t site; // Publishes. A route may appear many times.
+  uint32_t from_tid;
+  uint32_t to_tid;
+  uint32_t reserved;
+  uint64_t hops;
+};
+
+// A coroutine that was destroyed, but not by its creator: whoever awaits it may wait for ever.
+struct coinstr_ended_note {
+  uint64_t frame_address; // Publishes.
+  uint64_t id;
+  uint64_t born_ns;
+  uint64_t ended_ns; // When it finished, or else was destroyed.
+  uint32_t place;    // Just before it was destroyed.
+  uint32_t call_site;
+};
+
+// What the kernel had counted for a thread at `at_ns`.
+struct coinstr_thread_usage {
+  uint64_t at_ns;
+  uint64_t cpu_ns;
+  uint64_t queued_ns;
+  uint64_t voluntary_switches;
+  uint64_t involuntary_switches;
+};
+
+enum { COINSTR_ENDED_NOTES = 128 };
+
+// The state of one thread. A new thread takes over the lane of one that ended.
+struct coinstr_lane_record {
+  uint64_t current_address; // The innermost running coroutine.
+  uint64_t now_ns;          // The last probe's time.
+  uint64_t run_ns;          // The run time of all slices that have ended.
+  uint64_t block_address;   // The history block being filled, if any.
+  uint64_t last_suspended_id;
+  uint32_t suspending_site; // Set while that site's await_suspend runs.
+  uint32_t tid;             // 0 once the thread has ended. Publishes.
+  uint32_t thread;
+  uint32_t reserved;
+  struct coinstr_thread_usage usage;
+};
+
+// A lane's record starts with coinstr_lane_record, and has its notes at this offset.
+enum { COINSTR_LANE_NOTES_OFFSET = 2048 };
+
+enum coinstr_finding_kind {
+  COINSTR_FINDING_LONG_SLICE = 1, // From other_site to site.
+  COINSTR_FINDING_SLOW_AWAIT_SUSPEND,
+  COINSTR_FINDING_LONG_CHAIN,    // site is where the oldest member awaits.
+  COINSTR_FINDING_BLOCKED_SLICE, // From other_site to site. Its times are those spent asleep.
+  COINSTR_FINDING_BLOCKED_AWAIT_SUSPEND,
+  COINSTR_FINDING_RESUMED_RUNNING,  // By call_site; other_site is the call that began the slice.
+  COINSTR_FINDING_RESUMED_FINISHED, // By call_site.
+  COINSTR_FINDING_RESUMED_DEAD,     // By call_site; other_site destroyed it.
+  COINSTR_FINDING_DESTROYED_DEAD,   // Likewise.
+  COINSTR_FINDING_LOCK_HELD,
+};
+
+enum { COINSTR_FINDING_STACK_DEPTH = 24 };
+
+// All occurrences of one kind with the same sites on one thread.
+struct coinstr_finding_record {
+  uint32_t kind; // Publishes.
+  uint32_t site;
+  uint32_t other_site;
+  uint32_t call_site;
+  uint32_t thread;
+  uint32_t unlocked_by_tid; // LOCK_HELD: another thread that then unlocked it.
+  uint64_t count;
+  uint64_t total_ns;
+  // The rest describes the worst occurrence.
+  uint64_t max_ns;
+  uint64_t ended_ns;
+  uint64_t id;
+  uint32_t creators[COINSTR_FINDING_STACK_DEPTH]; // Sites of its live creators, nearest first.
+};
+
+enum { COINSTR_BLOCK_BYTES = 8192 };
+
+// Events of one lane, in time order. A block can be decoded alone.
+struct coinstr_block_record {
+  uint64_t fill;     // Bytes of events in the low half, their count in the high half. Publishes.
+  uint64_t sequence; // Rises with each block begun; 0 while the block is reset.
+  uint32_t lane;
+  uint32_t in_use;
+  uint8_t events[COINSTR_BLOCK_BYTES - 24];
+};
+
+// An event is a 48-bit head (from the low bits: kind, site, nanoseconds since the epoch), then the
+// operands given here. An `id` is the low 32 bits of one. Each block opens with EPOCH, THREAD and
+// an OPEN for each running coroutine; id_high and the caller start at 0.
+enum coinstr_event_kind {
+  // These are counted. The running coroutines of a lane form a stack.
+  COINSTR_EVENT_CREATE = 1,      // u32 id. Pushes. The creator is the coroutine below it.
+  COINSTR_EVENT_RESUME,          // u32 id. Pushes.
+  COINSTR_EVENT_RESUME_CALLED,   // Likewise, by the call site that CALLER last gave.
+  COINSTR_EVENT_RESUME_TRANSFER, // Likewise, by symmetric transfer from the one last popped.
+  COINSTR_EVENT_SUSPEND,         // Pops.
+  COINSTR_EVENT_SUSPEND_AWAITS,  // Pops. It awaits the one last popped before.
+  COINSTR_EVENT_DECLINE,         // u32 id. Pushes and continues the slice, unless at a FINAL site.
+  COINSTR_EVENT_FINISH,          // Pops. The site is the FINAL one.
+  COINSTR_EVENT_DESTROY,         // u32 id, u32 call site. The site is where the coroutine stood.
+  COINSTR_EVENT_ENTER,           // u32 guard: the top of the stack entered that function.
+  // These only set state.
+  COINSTR_EVENT_EPOCH,   // u64 time.
+  COINSTR_EVENT_THREAD,  // u32 tid, u32 thread. Empties the stack.
+  COINSTR_EVENT_ID_HIGH, // u32: the high half of the IDs that follow.
+  COINSTR_EVENT_OPEN,    // u32 id, outermost first. The site is where its slice began.
+  COINSTR_EVENT_CALLER,
+  COINSTR_EVENT_LABEL, // `site` bytes of text: the label of the top of the stack.
+};
+
+enum {
+  COINSTR_EVENT_HEAD_BYTES = 6,
+  COINSTR_EVENT_KIND_BITS = 5,
+  COINSTR_EVENT_TIME_SHIFT = COINSTR_EVENT_KIND_BITS + COINSTR_SITE_BITS,
+  COINSTR_EVENT_TIME_BITS = 23,
+  COINSTR_EVENT_MAX_OPEN = 64, // Only the innermost so many are restated in a new block.
+};
+
+_Static_assert(sizeof(struct coinstr_trace_header) == 640, "released layout");
+_Static_assert(sizeof(struct coinstr_chunk_header) == 64, "released layout");
+_Static_assert(sizeof(struct coinstr_site_record) == 40, "released layout");
+_Static_assert(sizeof(struct coinstr_coroutine_record) == 112, "released layout");
+_Static_assert(sizeof(struct coinstr_module_record) == 72, "released layout");
+_Static_assert(sizeof(struct coinstr_totals_record) == 3120, "released layout");
+_Static_assert(sizeof(struct coinstr_thread_record) == 3112, "released layout");
+_Static_assert(sizeof(struct coinstr_lane_record) == 96, "released layout");
+_Static_assert(sizeof(struct coinstr_finding_record) == 160, "released layout");
+_Static_assert(sizeof(struct coinstr_block_record) == COINSTR_BLOCK_BYTES, "released layout");
+
+#endif
