@@ -1,0 +1,15 @@
+# The plugin takes LLVM's symbols, and its C++ library, from the compiler that loads it.
+coinstr_drop_flags("${COINSTR_INSTRUMENTING_FLAGS}|-stdlib=|-D_GLIBCXX_|-Wl,--no-undefined|-Wl,-z,defs")
+
+file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
+if(NOT sources)
+  return()
+endif()
+add_library(coinstr_plugin MODULE ${sources})
+set_target_properties(coinstr_plugin PROPERTIES OUTPUT_NAME coinstr)
+target_include_directories(coinstr_plugin PRIVATE ../runtime)
+target_include_directories(coinstr_plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+separate_arguments(definitions UNIX_COMMAND "${LLVM_DEFINITIONS}")
+target_compile_definitions(coinstr_plugin PRIVATE ${definitions})
+target_compile_options(coinstr_plugin PRIVATE
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;$<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>>")
