@@ -1,0 +1,72 @@
+// Private, consistent copies of a trace's sites, coroutines, lanes and threads.
+#ifndef COINSTR_READER_RECORDS_H
+#define COINSTR_READER_RECORDS_H
+
+#include "reader/trace.h"
+
+// Its strings are valid UTF-8, and "" where unknown.
+struct site {
+  uint32_t index; // At most trace_count(SITES). 0 for the unknown site, whose kind is 0 too.
+  enum coinstr_site_kind kind;
+  const struct site *entry; // Never NULL. An ENTRY's is itself, a CALL's the unknown site.
+  const char *function;
+  const char *file;
+  const char *awaiter;
+  uint32_t line;
+  uint32_t column;
+  uint32_t ordinal;
+  uint32_t frame_bytes; // ENTRY only, as is promise_offset.
+  uint32_t promise_offset;
+};
+
+// Never NULL: a bad index gives the unknown site. It lasts as long as the trace.
+const struct site *trace_site(struct trace *trace, uint32_t index);
+
+// Copies a record that no write overlapped. False if it is free or missing. The version is odd in
+// the copy only if the writer died or is stopped halfway, so that fields may be of either state.
+bool trace_coroutine(const struct trace *trace, uint32_t index,
+                     struct coinstr_coroutine_record *copy);
+
+static inline enum coinstr_state place_state(uint32_t place) {
+  return (enum coinstr_state)((place >> COINSTR_PLACE_STATE_SHIFT) & 3);
+}
+
+static inline uint32_t place_site(uint32_t place) {
+  return place & COINSTR_SITE_MASK;
+}
+
+// Whether it came from the parent, through fork.
+bool coroutine_is_inherited(const struct trace *trace,
+                            const struct coinstr_coroutine_record *coroutine);
+
+// Valid UTF-8 that lasts as long as the trace, or NULL. Equal labels are one pointer.
+const char *coroutine_label(struct trace *trace, const struct coinstr_coroutine_record *coroutine);
+
+// The return addresses of an origin, innermost first. Gives how many it stored.
+unsigned trace_origin(const struct trace *trace, uint32_t origin, uint64_t *addresses,
+                      unsigned capacity);
+
+// False if it is missing. A lane whose thread has ended has tid 0.
+bool trace_lane(const struct trace *trace, uint32_t index, struct coinstr_lane_record *copy);
+
+// Copies the notes of a lane that are in use, in no order, and gives their number.
+unsigned trace_lane_notes(const struct trace *trace, uint32_t lane,
+                          struct coinstr_ended_note notes[COINSTR_ENDED_NOTES]);
+
+// A thread's name by tid: valid UTF-8 that lasts as long as the trace, "" if it is unknown. While
+// the thread runs this is its present name.
+const char *trace_thread_name(struct trace *trace, uint32_t tid);
+
+// A slice that has not ended, and so is in no totals yet.
+struct open_slice {
+  uint32_t lane;
+  uint32_t depth; // 0 for the innermost of its lane.
+  uint32_t index; // Of the coroutine's record.
+  struct coinstr_coroutine_record coroutine;
+  uint64_t run_ns; // Until trace_now, without the slices nested in it.
+};
+
+// Of struct open_slice, by lane and then depth.
+GArray *trace_open_slices(struct trace *trace);
+
+#endif
