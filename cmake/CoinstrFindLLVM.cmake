@@ -1,5 +1,5 @@
 # Finds the LLVM that the plugin is built for. A plugin loads only into a Clang of the same major
-# version, so without LLVM_DIR the C++ compiler decides if it is Clang.
+# version, so without LLVM_DIR the compiler decides if it is Clang, C++ before C.
 
 set(COINSTR_LLVM_VERSIONS 19 22)
 
@@ -35,10 +35,12 @@ endfunction()
 
 set(wanted ${COINSTR_LLVM_VERSIONS})
 if(NOT LLVM_DIR)
-  string(REGEX MATCH "^[0-9]+" clang_major "${CMAKE_CXX_COMPILER_VERSION}")
-  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND clang_major IN_LIST COINSTR_LLVM_VERSIONS)
-    set(wanted ${clang_major})
-  endif()
+  foreach(language C CXX)
+    string(REGEX MATCH "^[0-9]+" major "${CMAKE_${language}_COMPILER_VERSION}")
+    if(CMAKE_${language}_COMPILER_ID STREQUAL "Clang" AND major IN_LIST COINSTR_LLVM_VERSIONS)
+      set(wanted ${major})
+    endif()
+  endforeach()
   coinstr_locate_llvm(LLVM_DIR "${wanted}")
 endif()
 if(NOT EXISTS "${LLVM_DIR}/LLVMConfig.cmake")
@@ -48,6 +50,6 @@ endif()
 
 find_package(LLVM REQUIRED CONFIG PATHS "${LLVM_DIR}" NO_DEFAULT_PATH)
 if(NOT LLVM_VERSION_MAJOR IN_LIST COINSTR_LLVM_VERSIONS)
-  coinstr_refuse_llvm("${LLVM_DIR} holds LLVM ${LLVM_PACKAGE_VERSION}" "")
+  coinstr_refuse_llvm("${LLVM_DIR} holds LLVM ${LLVM_VERSION_MAJOR}" "")
 endif()
 message(STATUS "coinstr: building for LLVM ${LLVM_PACKAGE_VERSION}")

@@ -29,11 +29,12 @@ coinstr_add_test_programs(unit LINK $<TARGET_NAME_IF_EXISTS:coinstr_tools> $<TAR
 coinstr_add_test_programs(fuzz LINK coinstr_tools_fuzzed -fsanitize=fuzzer)
 coinstr_add_test_programs(programs LINK coinstr_tools)
 
+list(JOIN COINSTR_FIBERS_LINK_FLAGS " " fibers_link_flags)
 configure_file(lit.in "${PROJECT_BINARY_DIR}/lit" @ONLY)
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/site.json" @ONLY CONTENT [[
 {
   "llvm_version": @LLVM_VERSION_MAJOR@,
   "llvm_bin": "@LLVM_TOOLS_BINARY_DIR@",
-  "fibers_link_flags": "@COINSTR_FIBERS_LINK_FLAGS@"
+  "fibers_link_flags": "@fibers_link_flags@"
 }
 ]])

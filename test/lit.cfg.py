@@ -53,6 +53,7 @@ substitutions = {
     "coinstr": f"{build}/bin/coinstr",
     "python": sys.executable,
     "llvm_version": site["llvm_version"],
+    "support": tests / "support",
     "src": source,
     "build": build,
 }
