@@ -26,7 +26,8 @@ function(coinstr_add_test_programs folder)
 endfunction()
 
 coinstr_add_test_programs(unit LINK $<TARGET_NAME_IF_EXISTS:coinstr_tools> $<TARGET_NAME_IF_EXISTS:coinstr_rt_static> PkgConfig::CMOCKA)
-coinstr_add_test_programs(fuzz LINK coinstr_tools_fuzzed -fsanitize=fuzzer)
+coinstr_add_test_programs(fuzz LINK "$<LINK_LIBRARY:WHOLE_ARCHIVE,coinstr_tools_fuzzed>"
+  -fsanitize=fuzzer)
 coinstr_add_test_programs(programs LINK coinstr_tools)
 
 list(JOIN COINSTR_FIBERS_LINK_FLAGS " " fibers_link_flags)
