@@ -1,0 +1,6 @@
+#include "forms.h"
+
+ledger::Coroutine<ledger::lazy> shop::elsewhere() {
+  co_await in_header();
+  co_await constrained(1);
+}

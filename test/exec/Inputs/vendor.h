@@ -1,0 +1,7 @@
+#pragma once
+
+#include "task.h"
+
+inline Task<> vendor() {
+  co_return;
+}

@@ -1,0 +1,64 @@
+// A live coroutine costs at most 128 bytes, and a destroyed one nothing, whoever destroyed it.
+// RUN: %clangxx -O2 -I%src/runtime %s -o plain
+// RUN: %clangxx -O2 %instrument %s %runtime -o app
+// RUN: ./plain > plain.out
+// RUN: COINSTR_OPTIONS=output=trace:history=1M ./app > app.out
+// RUN: read plain_live _ < plain.out; read live growth < app.out; cat plain.out app.out
+// RUN: test $((live - plain_live)) -le 128
+// RUN: test $growth -le 4
+// RUN: %python -m show_counts trace | FileCheck %s
+// CHECK: coroutines created=1600000 finished=0 cancelled=1600000 live=0
+
+#include "task.h"
+#include "thread_pool.h"
+
+#include <coinstr.h>
+#include <cstdio>
+#include <unistd.h>
+
+constexpr long batch = 200000;
+static std::coroutine_handle<> frames[batch];
+
+static long resident_bytes() {
+  long pages = 0;
+  std::FILE *statm = std::fopen("/proc/self/statm", "r");
+  if (!statm || std::fscanf(statm, "%*d %ld", &pages) != 1)
+    std::abort();
+  std::fclose(statm);
+  return pages * sysconf(_SC_PAGESIZE);
+}
+
+static Task<> idle() {
+  co_return;
+}
+
+static void create(long count) {
+  for (long i = 0; i < count; ++i)
+    frames[i] = idle().release();
+}
+
+COINSTR_IGNORE static Detached destroy_on(ThreadPool &pool, long count) {
+  co_await pool.schedule();
+  for (long i = 0; i < count; ++i)
+    frames[i].destroy();
+}
+
+// Prints the bytes for each live coroutine, then for each that came and went.
+int main() {
+  ThreadPool pool;
+  auto cycle = [&pool](long count) {
+    create(count);
+    long resident = resident_bytes();
+    destroy_on(pool, count);
+    pool.wait_idle();
+    return resident;
+  };
+  for (int i = 0; i < 200; ++i)
+    cycle(1000);
+  long empty = resident_bytes();
+  long full = cycle(batch);
+  long later = 0;
+  for (int i = 0; i < 6; ++i)
+    later = cycle(batch);
+  std::printf("%ld %ld\n", (full - empty) / batch, (later - full) / (6 * batch));
+}
