@@ -1,0 +1,13 @@
+"""Each subcommand on a full 1 GB history."""
+
+from bench_commands import record, time_all
+from bench_scale import build
+from harness import Bench
+
+SLOW = True
+
+
+def run(bench: Bench) -> None:
+    trace = record(bench, "gigabyte", build(bench, "scale", "static"), "gigabyte",
+                   options="history=1G")
+    time_all(bench, {"Full 1 GB history": trace}, rounds=1)
