@@ -6,17 +6,21 @@
 
 #include <time.h>
 
-static inline uint64_t coinstr_ticks(void) {
 #if defined(__x86_64__)
+#define COINSTR_COUNTER_NAME "tsc"
+static inline uint64_t coinstr_ticks(void) {
   return __builtin_ia32_rdtsc();
+}
 #elif defined(__aarch64__)
+#define COINSTR_COUNTER_NAME "arch_sys_counter"
+static inline uint64_t coinstr_ticks(void) {
   uint64_t ticks;
   __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
   return ticks;
+}
 #else
 #error "coinstr supports x86-64 and AArch64"
 #endif
-}
 
 static inline uint64_t coinstr_system_ns(clockid_t clock) {
   struct timespec time;

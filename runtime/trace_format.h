@@ -161,8 +161,11 @@ struct coinstr_coroutine_record {
   uint64_t id;
   uint64_t since_ns;
   union {
-    uint64_t awaited[2];    // Suspended: pointers that the awaiter held. Never to be shown.
-    uint64_t outer_address; // Running: the coroutine in whose slice this one is nested.
+    uint64_t awaited[2];      // Suspended: pointers that the awaiter held. Never to be shown.
+    struct {                  // Running.
+      uint64_t outer_address; // The coroutine in whose slice this one is nested.
+      uint64_t call_site;     // The call that resumed it, if known.
+    };
   };
   uint64_t mark_ns; // Running: the slice has run for now - the lane's run_ns - mark_ns.
   uint64_t ran_ns;  // Suspended: the last slice's run time.
@@ -291,14 +294,15 @@ struct coinstr_lane_record {
   uint64_t block_address;   // The history block being filled, if any.
   uint64_t last_suspended_id;
   uint32_t suspending_site; // Set while that site's await_suspend runs.
-  uint32_t tid;             // 0 once the thread has ended. Publishes.
+  uint32_t tid;             // Publishes. The thread may have ended.
   uint32_t thread;
   uint32_t reserved;
   struct coinstr_thread_usage usage;
 };
 
-// A lane's record starts with coinstr_lane_record, and has its notes at this offset.
-enum { COINSTR_LANE_NOTES_OFFSET = 2048 };
+// A lane's record starts with coinstr_lane_record. Further on are its notes, and the head of a
+// spare block, which counts the events that it cannot keep while it has no block of the history.
+enum { COINSTR_LANE_NOTES_OFFSET = 2048, COINSTR_LANE_SPARE_OFFSET = 7168 };
 
 enum coinstr_finding_kind {
   COINSTR_FINDING_LONG_SLICE = 1, // From other_site to site.
@@ -364,7 +368,7 @@ enum coinstr_event_kind {
   COINSTR_EVENT_ID_HIGH, // u32: the high half of the IDs that follow.
   COINSTR_EVENT_OPEN,    // u32 id, outermost first. The site is where its slice began.
   COINSTR_EVENT_CALLER,
-  COINSTR_EVENT_LABEL, // `site` bytes of text: the label of the top of the stack.
+  COINSTR_EVENT_LABEL, // `site` bytes of text: the new label of the top of the stack.
 };
 
 enum {

@@ -1,0 +1,40 @@
+#include "free_lists.h"
+
+#include "pools.h"
+#include "process.h"
+
+static struct free_record *batches[COINSTR_POOL_COUNT];
+
+static size_t record_size(enum coinstr_pool pool) {
+  return pool == COINSTR_POOL_LABELS ? sizeof(struct coinstr_label_record)
+                                     : sizeof(struct coinstr_coroutine_record);
+}
+
+bool coinstr_refill(struct free_list *list, enum coinstr_pool pool) {
+  if (list->head)
+    return true;
+  char *fresh = NULL;
+  coinstr_lock_process();
+  if (batches[pool]) {
+    *list = (struct free_list){batches[pool], FREE_BATCH};
+    batches[pool] = batches[pool]->next_batch;
+  } else {
+    fresh = coinstr_take_records(pool, FREE_BATCH).first;
+  }
+  coinstr_unlock_process();
+  for (size_t i = FREE_BATCH; fresh && i-- > 0;)
+    coinstr_push_free(list, fresh + i * record_size(pool));
+  return list->head;
+}
+
+void coinstr_trim(struct free_list *list, enum coinstr_pool pool) {
+  while (list->count >= FREE_LIMIT) {
+    struct free_list batch = {0};
+    while (batch.count < FREE_BATCH)
+      coinstr_push_free(&batch, coinstr_pop_free(list));
+    coinstr_lock_process();
+    ((struct free_record *)batch.head)->next_batch = batches[pool];
+    batches[pool] = batch.head;
+    coinstr_unlock_process();
+  }
+}

@@ -1,0 +1,29 @@
+// Hands out the trace's records. All of this needs the process lock.
+#ifndef COINSTR_POOLS_H
+#define COINSTR_POOLS_H
+
+#include "trace_format.h"
+
+#include <stddef.h>
+
+struct records {
+  void *first; // NULL at the pool's limit, or if there is no room.
+  uint32_t index;
+};
+
+// Adjacent, zeroed records.
+struct records coinstr_take_records(enum coinstr_pool pool, uint32_t count);
+
+uint32_t coinstr_record_count(enum coinstr_pool pool);
+
+// Takes time in proportion to the number of chunks.
+void *coinstr_record_at(enum coinstr_pool pool, uint32_t index);
+
+// Walks a pool's chunks, starting from NULL.
+struct coinstr_chunk_header *coinstr_next_chunk(enum coinstr_pool pool,
+                                                const struct coinstr_chunk_header *previous);
+
+// Returns the string's index, or 0 for NULL or if there is no room. Equal strings are kept once.
+uint32_t coinstr_intern(const char *string);
+
+#endif

@@ -1,0 +1,10 @@
+// Copies descriptors into the trace, so that it can be read without the program.
+#ifndef COINSTR_SITES_H
+#define COINSTR_SITES_H
+
+#include "probe_abi.h"
+
+// Returns the number of the descriptor's first site, or 0 if there is no room.
+uint32_t coinstr_register_sites(struct coinstr_descriptor *descriptor, uint64_t frame_bytes);
+
+#endif
