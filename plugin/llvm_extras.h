@@ -1,0 +1,51 @@
+// What LLVM's C API lacks. Strings are returned from malloc.
+#ifndef COINSTR_LLVM_EXTRAS_H
+#define COINSTR_LLVM_EXTRAS_H
+
+#include <llvm-c/Core.h>
+#include <stdbool.h>
+
+LLVM_C_EXTERN_C_BEGIN
+
+// Like calloc, but ends the compilation if there is no memory.
+void *coinstr_allocate(size_t count, size_t size);
+
+uint64_t coinstr_hash(uint64_t seed, const void *bytes, size_t size);
+
+enum coinstr_name_part {
+  COINSTR_NAME_SIGNATURE, // a::b::f<int>(int)
+  COINSTR_NAME_QUALIFIED, // a::b::f<int>
+  COINSTR_NAME_SCOPE,     // a::b
+};
+
+// A symbol that is no mangled function comes back as it is, with an empty scope.
+char *coinstr_demangle(const char *symbol, enum coinstr_name_part part);
+
+// The normalised source path of an instruction or function, or NULL without debug info.
+char *coinstr_source_path(LLVMValueRef value);
+
+void coinstr_warn(LLVMValueRef function, const char *message);
+
+// Gives an edge a block of its own, also where it leads to a landing pad.
+LLVMBasicBlockRef coinstr_split_edge(LLVMBasicBlockRef from, LLVMBasicBlockRef to);
+
+// Where a switch goes for `value`.
+LLVMBasicBlockRef coinstr_switch_target(LLVMValueRef dispatch, uint64_t value);
+
+struct coinstr_edge {
+  LLVMBasicBlockRef from;
+  LLVMBasicBlockRef to;
+};
+
+// Edges, from malloc, of which every cycle in the function has at least one.
+struct coinstr_edge *coinstr_back_edges(LLVMValueRef function, size_t *count);
+
+// Whether a call is to an intrinsic that takes a few cycles at most.
+bool coinstr_is_instant_intrinsic(LLVMValueRef call);
+
+// Whether an instruction is atomic or volatile.
+bool coinstr_synchronises(LLVMValueRef instruction);
+
+LLVM_C_EXTERN_C_END
+
+#endif

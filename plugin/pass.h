@@ -1,0 +1,19 @@
+// The passes that registration.cpp schedules. Each returns whether it changed the module.
+#ifndef COINSTR_PASS_H
+#define COINSTR_PASS_H
+
+#include <llvm-c/ExternC.h>
+#include <llvm-c/Types.h>
+#include <stdbool.h>
+
+LLVM_C_EXTERN_C_BEGIN
+
+// Inserts the probes. It must run before coroutines are lowered.
+bool coinstr_instrument(LLVMModuleRef module);
+
+// Makes probes cheaper once inlining and splitting have put them side by side. Optional.
+bool coinstr_share_readings(LLVMModuleRef module);
+
+LLVM_C_EXTERN_C_END
+
+#endif

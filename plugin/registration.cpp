@@ -1,0 +1,52 @@
+// Puts the passes into Clang's pipeline, and gives them names for opt.
+#include "llvm_versions.h"
+#include "pass.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+
+using namespace llvm;
+
+namespace {
+
+template <bool (*Run)(LLVMModuleRef)> struct CoinstrPass : PassInfoMixin<CoinstrPass<Run>> {
+  static PreservedAnalyses run(Module &module, ModuleAnalysisManager & /*analyses*/) {
+    return Run(wrap(&module)) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  }
+  static bool isRequired() { return true; }
+};
+
+using Instrument = CoinstrPass<coinstr_instrument>;
+using ShareReadings = CoinstrPass<coinstr_share_readings>;
+
+template <typename Pass> void registerName(PassBuilder &builder, StringRef passName) {
+  builder.registerPipelineParsingCallback(
+      [passName](StringRef name, ModulePassManager &passes, auto /*inner*/) {
+        if (name == passName)
+          passes.addPass(Pass());
+        return name == passName;
+      });
+}
+
+void registerPasses(PassBuilder &builder) {
+  builder.registerPipelineStartEPCallback(
+      [](ModulePassManager &passes, auto...) { passes.addPass(Instrument()); });
+  builder.registerOptimizerLastEPCallback(
+      [](ModulePassManager &passes, OptimizationLevel level, auto...) {
+        if (level != OptimizationLevel::O0)
+          passes.addPass(ShareReadings());
+      });
+  registerName<Instrument>(builder, "coinstr");
+  registerName<ShareReadings>(builder, "coinstr-share-readings");
+}
+
+} // namespace
+
+extern "C" LLVM_ATTRIBUTE_VISIBILITY_DEFAULT PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  PassPluginLibraryInfo info{};
+  info.APIVersion = LLVM_PLUGIN_API_VERSION;
+  info.PluginName = "coinstr";
+  info.PluginVersion = LLVM_VERSION_STRING;
+  info.RegisterPassBuilderCallbacks = registerPasses;
+  return info;
+}
