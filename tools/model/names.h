@@ -18,8 +18,8 @@ const char *site_location(const struct site *site);
 // "await", "initial" and so on.
 const char *site_kind_name(enum coinstr_site_kind kind);
 
-// Whether this is the user's own code and not a library's: by path, or by namespace where `file`
-// is "".
+// Whether this is the user's own code and not a library's: by path and by namespace. `file` may
+// be "".
 bool is_user_code(const char *function, const char *file);
 
 static inline bool site_is_user_code(const struct site *site) {

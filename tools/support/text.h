@@ -3,6 +3,10 @@
 #define COINSTR_SUPPORT_TEXT_H
 
 #include <stdbool.h>
+#include <stdint.h>
+
+// Whether a terminal could act on this character rather than show it.
+bool is_control_character(uint32_t character);
 
 // `text` itself if it is safe to print, or else an interned copy in which control characters and
 // invalid UTF-8 read as \x1b. Pass everything that comes from a trace through it.

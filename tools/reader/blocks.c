@@ -1,0 +1,110 @@
+#include "reader/blocks.h"
+
+#include "reader/history.h"
+#include "reader/internal.h"
+
+#include <string.h>
+
+// A busy process turns the default history over in milliseconds, so that much and more is copied
+// before anything is decoded.
+enum { EAGER_BLOCKS = (32 << 20) / COINSTR_BLOCK_BYTES, BLOCKS_BETWEEN_RELEASES = 256 };
+
+static const struct coinstr_block_record *touch_block(const struct trace *trace, uint32_t index) {
+  if (++trace->cache->touched_blocks % BLOCKS_BETWEEN_RELEASES == 0)
+    mapping_release_pages(&trace->mapping);
+  return trace_record(trace, COINSTR_POOL_HISTORY, index);
+}
+
+bool blocks_read(const struct trace *trace, const struct block_entry *entry,
+                 struct coinstr_block_record *block) {
+  const struct coinstr_block_record *shared =
+      entry->copy ? entry->copy : touch_block(trace, entry->index);
+  if (!shared)
+    return false;
+  *block = *shared;
+  block->fill = entry->fill;
+  // Keeps the copy before the look at the sequence, which a writer clears before it overwrites.
+  __atomic_thread_fence(__ATOMIC_ACQUIRE);
+  return ACQUIRE(shared->sequence) == entry->sequence;
+}
+
+static uint64_t first_time_ns(const struct coinstr_block_record *block) {
+  uint64_t time_ns;
+  memcpy(&time_ns, block->events + COINSTR_EVENT_HEAD_BYTES, sizeof time_ns);
+  return time_ns;
+}
+
+static void list_block(struct trace *trace, uint32_t index, GArray *entries) {
+  const struct coinstr_block_record *block = touch_block(trace, index);
+  if (!block)
+    return;
+  struct block_entry entry = {.sequence = ACQUIRE(block->sequence), .index = index};
+  entry.fill = ACQUIRE(block->fill);
+  entry.lane = ACQUIRE(block->lane);
+  if (!entry.sequence || !block_events(entry.fill))
+    return;
+  // Of blocks begun during this scan only some would be seen, which would leave gaps.
+  if (trace->status == TRACE_RUNNING && first_time_ns(block) > trace->now_ns)
+    return;
+  if (entry.lane && entry.lane <= trace_count(trace, COINSTR_POOL_LANES))
+    g_array_append_val(entries, entry);
+  else if (trace->status != TRACE_RUNNING && !trace->out_of_reach)
+    trace->cache->damaged = true;
+}
+
+static int compare_newest_first(const void *left, const void *right) {
+  const struct block_entry *a = left, *b = right;
+  return (a->sequence < b->sequence) - (a->sequence > b->sequence);
+}
+
+static int compare_by_lane(const void *left, const void *right) {
+  const struct block_entry *a = left, *b = right;
+  return a->lane != b->lane ? (a->lane > b->lane) - (a->lane < b->lane)
+                            : compare_newest_first(b, a);
+}
+
+static void copy_newest(const struct trace *trace, GArray *entries) {
+  g_array_sort(entries, compare_newest_first);
+  for (unsigned i = 0; i < MIN(entries->len, EAGER_BLOCKS); i++) {
+    struct block_entry *entry = &g_array_index(entries, struct block_entry, i);
+    struct coinstr_block_record *copy = g_new(struct coinstr_block_record, 1);
+    if (blocks_read(trace, entry, copy))
+      entry->copy = copy;
+    else
+      g_free(copy);
+  }
+}
+
+static void clear_entry(void *entry) {
+  g_free(((struct block_entry *)entry)->copy);
+}
+
+GArray *blocks_list(struct trace *trace) {
+  GArray *entries = g_array_new(false, false, sizeof(struct block_entry));
+  g_array_set_clear_func(entries, clear_entry);
+  for (uint32_t i = 1; i <= trace_count(trace, COINSTR_POOL_HISTORY); i++)
+    list_block(trace, i, entries);
+  if (trace->status == TRACE_RUNNING)
+    copy_newest(trace, entries);
+  g_array_sort(entries, compare_by_lane);
+  return entries;
+}
+
+struct history_counts history_count(const struct trace *trace) {
+  const struct coinstr_trace_header *header = &trace->header;
+  struct history_counts counts = {.events = header->sealed_events -
+                                            MIN(header->overwritten_events, header->sealed_events),
+                                  .overwritten = header->overwritten_events,
+                                  .lost = header->lost[COINSTR_LOST_EVENTS]};
+  struct coinstr_lane_record lane;
+  for (uint32_t i = 1; i <= trace_count(trace, COINSTR_POOL_LANES); i++) {
+    if (!trace_lane(trace, i, &lane))
+      continue;
+    const struct coinstr_block_record *block =
+        trace_record(trace, COINSTR_POOL_HISTORY,
+                     trace_index_at(trace, COINSTR_POOL_HISTORY, lane.block_address));
+    if (block)
+      counts.events += block_events(ACQUIRE(block->fill));
+  }
+  return counts;
+}

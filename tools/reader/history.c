@@ -1,0 +1,411 @@
+// Each lane has a cursor that stands before its next event, and a heap orders the cursors.
+#include "reader/history.h"
+
+#include "reader/blocks.h"
+#include "reader/internal.h"
+
+#include <string.h>
+
+enum { KIND_COUNT = 1 << COINSTR_EVENT_KIND_BITS };
+
+// With the head, and 0 for kinds that do not exist. A label's text comes on top.
+static const uint8_t event_bytes[KIND_COUNT] = {
+    [COINSTR_EVENT_CREATE] = 10,        [COINSTR_EVENT_RESUME] = 10,
+    [COINSTR_EVENT_RESUME_CALLED] = 10, [COINSTR_EVENT_RESUME_TRANSFER] = 10,
+    [COINSTR_EVENT_SUSPEND] = 6,        [COINSTR_EVENT_SUSPEND_AWAITS] = 6,
+    [COINSTR_EVENT_DECLINE] = 10,       [COINSTR_EVENT_FINISH] = 6,
+    [COINSTR_EVENT_DESTROY] = 14,       [COINSTR_EVENT_ENTER] = 10,
+    [COINSTR_EVENT_EPOCH] = 14,         [COINSTR_EVENT_THREAD] = 14,
+    [COINSTR_EVENT_ID_HIGH] = 10,       [COINSTR_EVENT_OPEN] = 10,
+    [COINSTR_EVENT_CALLER] = 6,         [COINSTR_EVENT_LABEL] = 6,
+};
+
+struct cursor {
+  const uint8_t *at; // In `block`.
+  const uint8_t *end;
+  uint64_t time_ns; // Of the event at `at`.
+  uint64_t epoch_ns;
+  uint64_t id_high;
+  uint32_t caller;
+  uint32_t tid;
+  uint32_t thread;
+  uint32_t lane;
+  uint32_t unread; // Of the events that the block claims.
+  bool restarts;
+  // frames[0] stands for the thread's own stack, so that there is always a top.
+  struct history_frame *frames;
+  uint32_t depth;
+  uint32_t capacity;
+  struct history_frame popped;
+  // While a block restates the stack: the frames above `depth` are those that it should list.
+  uint32_t expected_depth;
+  const struct block_entry *next_block;
+  const struct block_entry *end_block;
+  struct coinstr_block_record block;
+  uint8_t padding[16]; // Heads and operands are loaded before the event's size is checked.
+};
+
+struct heap_entry {
+  uint64_t time_ns;
+  struct cursor *cursor;
+};
+
+struct history {
+  struct event event;
+  struct heap_entry *heap;
+  unsigned heap_size;
+  struct cursor *current; // Gave the last event, and is still the heap's root.
+  uint32_t site_count;
+  uint64_t until_ns;
+  struct trace *trace;
+  GArray *blocks;
+  GStringChunk *labels;
+  const char *last_label;
+  unsigned blocks_read;
+  uint64_t skipped;
+};
+
+static inline uint64_t load64(const uint8_t *at) {
+  uint64_t value;
+  memcpy(&value, at, sizeof value);
+  return value;
+}
+
+static inline uint32_t operand(const uint8_t *event, unsigned position) {
+  return (uint32_t)load64(event + COINSTR_EVENT_HEAD_BYTES + 4 * position);
+}
+
+static inline unsigned head_kind(uint64_t head) {
+  return head % KIND_COUNT;
+}
+
+static inline uint32_t head_site(uint64_t head) {
+  return (head >> COINSTR_EVENT_KIND_BITS) & COINSTR_SITE_MASK;
+}
+
+static inline uint32_t checked_site(const struct history *history, uint32_t site) {
+  return site <= history->site_count ? site : 0;
+}
+
+static inline void push(struct cursor *cursor, struct history_frame frame) {
+  if (G_UNLIKELY(++cursor->depth == cursor->capacity))
+    cursor->frames = g_renew(struct history_frame, cursor->frames, cursor->capacity *= 2);
+  cursor->frames[cursor->depth] = frame;
+}
+
+static void forget_stack(struct cursor *cursor) {
+  cursor->depth = cursor->expected_depth = 0;
+  cursor->popped = (struct history_frame){0};
+  cursor->restarts = true;
+}
+
+static void mark_damaged(struct history *history) {
+  history->trace->cache->damaged = true;
+}
+
+static bool load_block(struct history *history, struct cursor *cursor) {
+  history->skipped += cursor->unread;
+  cursor->unread = 0;
+  while (cursor->next_block < cursor->end_block) {
+    const struct block_entry *entry = cursor->next_block++;
+    history->blocks_read++;
+    if (blocks_read(history->trace, entry, &cursor->block)) {
+      cursor->at = cursor->block.events;
+      cursor->end = cursor->at + block_bytes(cursor->block.fill);
+      cursor->unread = block_events(cursor->block.fill);
+      cursor->id_high = cursor->caller = 0;
+      return true;
+    }
+    history->skipped += block_events(entry->fill);
+    forget_stack(cursor);
+  }
+  return false;
+}
+
+static void begin_restating(struct cursor *cursor, uint32_t tid, uint32_t thread) {
+  if (tid != cursor->tid || thread != cursor->thread)
+    forget_stack(cursor);
+  cursor->tid = tid;
+  cursor->thread = thread;
+  cursor->expected_depth = cursor->depth;
+  cursor->depth -= MIN(cursor->depth, COINSTR_EVENT_MAX_OPEN);
+}
+
+// Events were lost if a block opens with another stack than the one before it left.
+static void restate(struct cursor *cursor, struct history_frame frame) {
+  if (cursor->depth >= cursor->expected_depth || cursor->frames[cursor->depth + 1].id != frame.id)
+    cursor->restarts = true;
+  else
+    frame.label = cursor->frames[cursor->depth + 1].label;
+  push(cursor, frame);
+}
+
+static const char *keep_label(struct history *history, const char *text, size_t size) {
+  const char *last = history->last_label;
+  if (size == 0 || !*text)
+    return NULL;
+  if (last && strlen(last) == size && memcmp(last, text, size) == 0)
+    return last;
+  g_autofree char *copy = g_strndup(text, size);
+  g_autofree char *valid = g_utf8_make_valid(copy, -1);
+  return history->last_label = g_string_chunk_insert_const(history->labels, valid);
+}
+
+// Applies the event at the cursor, which only sets state. False if it is malformed.
+static bool apply_state(struct history *history, struct cursor *cursor) {
+  const uint8_t *at = cursor->at;
+  uint64_t head = load64(at);
+  unsigned kind = head_kind(head);
+  uint32_t site = head_site(head);
+  size_t size = event_bytes[kind] + (kind == COINSTR_EVENT_LABEL ? site : 0);
+  if (size == 0 || size > (size_t)(cursor->end - at))
+    return false;
+  cursor->at += size;
+  if (kind == COINSTR_EVENT_CALLER)
+    cursor->caller = checked_site(history, site);
+  else if (kind == COINSTR_EVENT_EPOCH)
+    cursor->epoch_ns = load64(at + COINSTR_EVENT_HEAD_BYTES);
+  else if (kind == COINSTR_EVENT_ID_HIGH)
+    cursor->id_high = (uint64_t)operand(at, 0) << 32;
+  else if (kind == COINSTR_EVENT_THREAD)
+    begin_restating(cursor, operand(at, 0), operand(at, 1));
+  else if (kind == COINSTR_EVENT_OPEN)
+    restate(cursor, (struct history_frame){.id = cursor->id_high | operand(at, 0),
+                                           .site = checked_site(history, site)});
+  else if (kind == COINSTR_EVENT_LABEL && cursor->depth)
+    cursor->frames[cursor->depth].label =
+        keep_label(history, (const char *)at + COINSTR_EVENT_HEAD_BYTES, site);
+  return true;
+}
+
+static inline bool stands_at_event(const struct cursor *cursor) {
+  unsigned kind = head_kind(load64(cursor->at));
+  return kind - COINSTR_EVENT_CREATE <= COINSTR_EVENT_ENTER - COINSTR_EVENT_CREATE &&
+         event_bytes[kind] <= cursor->end - cursor->at;
+}
+
+static bool skip_to_event(struct history *history, struct cursor *cursor) {
+  while (!stands_at_event(cursor)) {
+    if (cursor->at == cursor->end) {
+      if (!load_block(history, cursor))
+        return false;
+    } else if (!apply_state(history, cursor)) {
+      mark_damaged(history);
+      forget_stack(cursor);
+      cursor->at = cursor->end;
+    }
+  }
+  cursor->restarts |= cursor->depth < cursor->expected_depth;
+  cursor->expected_depth = 0;
+  return true;
+}
+
+// Moves to the lane's next counted event and notes its time. False at the end.
+static inline bool advance(struct history *history, struct cursor *cursor) {
+  if (G_UNLIKELY(!stands_at_event(cursor)) && !skip_to_event(history, cursor))
+    return false;
+  uint64_t offset_ns =
+      (load64(cursor->at) >> COINSTR_EVENT_TIME_SHIFT) & ((1 << COINSTR_EVENT_TIME_BITS) - 1);
+  cursor->time_ns = MAX(cursor->time_ns, cursor->epoch_ns + offset_ns);
+  return cursor->time_ns <= history->until_ns;
+}
+
+static inline void decode_push(struct history *history, struct cursor *cursor, enum event_kind kind,
+                               const char *label) {
+  struct event *event = &history->event;
+  event->kind = kind;
+  push(cursor, (struct history_frame){event->id, label, event->site});
+  if (G_UNLIKELY(head_kind(load64(cursor->at)) == COINSTR_EVENT_LABEL))
+    apply_state(history, cursor);
+  event->label = cursor->frames[cursor->depth].label;
+}
+
+static inline bool decode_pop(struct event *event, struct cursor *cursor, enum event_kind kind) {
+  if (G_UNLIKELY(cursor->depth == 0))
+    return false;
+  const struct history_frame *top = &cursor->frames[cursor->depth--];
+  cursor->popped.id = event->id = top->id;
+  cursor->popped.label = event->label = top->label;
+  cursor->popped.site = top->site;
+  event->kind = kind;
+  event->depth = cursor->depth;
+  return true;
+}
+
+static void decode_decline(struct history *history, struct cursor *cursor) {
+  struct event *event = &history->event;
+  bool was_popped = cursor->popped.id == event->id;
+  event->kind = EVENT_DECLINE;
+  event->label = was_popped ? cursor->popped.label : NULL;
+  if (trace_site(history->trace, event->site)->kind == COINSTR_SITE_FINAL)
+    return;
+  decode_push(history, cursor, EVENT_DECLINE, event->label);
+  if (was_popped)
+    cursor->frames[cursor->depth].site = cursor->popped.site;
+}
+
+// False for an event of a coroutine that only overwritten events could name.
+static inline bool decode(struct history *history, struct cursor *cursor) {
+  const uint8_t *at = cursor->at;
+  uint64_t head = load64(at);
+  const struct history_frame *top = &cursor->frames[cursor->depth];
+  struct event *event = &history->event;
+  cursor->at += event_bytes[head_kind(head)];
+  cursor->unread -= cursor->unread != 0;
+  *event = (struct event){.time_ns = cursor->time_ns,
+                          .id = cursor->id_high | operand(at, 0),
+                          .site = checked_site(history, head_site(head)),
+                          .tid = cursor->tid,
+                          .thread = cursor->thread,
+                          .lane = cursor->lane,
+                          .depth = cursor->depth,
+                          .restarts = cursor->restarts};
+  switch (head_kind(head)) {
+  case COINSTR_EVENT_CREATE:
+    event->by_id = top->id;
+    decode_push(history, cursor, EVENT_CREATE, top->label);
+    return true;
+  case COINSTR_EVENT_RESUME_CALLED:
+    event->call_site = cursor->caller;
+    __attribute__((fallthrough));
+  case COINSTR_EVENT_RESUME:
+    event->by_id = top->id;
+    decode_push(history, cursor, EVENT_RESUME, NULL);
+    return true;
+  case COINSTR_EVENT_RESUME_TRANSFER:
+    event->by_id = cursor->popped.id;
+    event->by_transfer = true;
+    decode_push(history, cursor, EVENT_RESUME, NULL);
+    return true;
+  case COINSTR_EVENT_SUSPEND_AWAITS:
+    event->awaited_id = cursor->popped.id;
+    __attribute__((fallthrough));
+  case COINSTR_EVENT_SUSPEND:
+    return decode_pop(event, cursor, EVENT_SUSPEND);
+  case COINSTR_EVENT_FINISH:
+    return decode_pop(event, cursor, EVENT_FINISH);
+  case COINSTR_EVENT_DECLINE:
+    decode_decline(history, cursor);
+    return true;
+  case COINSTR_EVENT_DESTROY:
+    event->kind = EVENT_DESTROY;
+    event->by_id = top->id;
+    event->call_site = checked_site(history, operand(at, 1));
+    event->label = cursor->popped.id == event->id ? cursor->popped.label : NULL;
+    return true;
+  default:
+    event->kind = EVENT_ENTER;
+    event->guard = operand(at, 0);
+    event->id = top->id;
+    event->label = top->label;
+    event->site = top->site;
+    event->depth -= event->depth != 0;
+    return true;
+  }
+}
+
+static inline bool is_earlier(struct heap_entry a, struct heap_entry b) {
+  return G_LIKELY(a.time_ns != b.time_ns) ? a.time_ns < b.time_ns : a.cursor->lane < b.cursor->lane;
+}
+
+static inline void sift_down(struct history *history, unsigned at, struct heap_entry entry) {
+  struct heap_entry *heap = history->heap;
+  for (unsigned child; (child = 2 * at + 1) < history->heap_size; at = child) {
+    child += child + 1 < history->heap_size && is_earlier(heap[child + 1], heap[child]);
+    if (!is_earlier(heap[child], entry))
+      break;
+    heap[at] = heap[child];
+  }
+  heap[at] = entry;
+}
+
+static void free_cursor(struct cursor *cursor) {
+  g_free(cursor->frames);
+  g_free(cursor);
+}
+
+static void add_cursor(struct history *history, const struct block_entry *first,
+                       const struct block_entry *end) {
+  struct cursor *cursor = g_new0(struct cursor, 1);
+  cursor->at = cursor->end = cursor->block.events;
+  cursor->lane = first->lane;
+  cursor->restarts = true;
+  cursor->capacity = 16;
+  cursor->frames = g_new0(struct history_frame, cursor->capacity);
+  cursor->next_block = first;
+  cursor->end_block = end;
+  if (advance(history, cursor))
+    history->heap[history->heap_size++] = (struct heap_entry){cursor->time_ns, cursor};
+  else
+    free_cursor(cursor);
+}
+
+struct history *history_open(struct trace *trace) {
+  struct history *history = g_new0(struct history, 1);
+  history->trace = trace;
+  history->site_count = trace_count(trace, COINSTR_POOL_SITES);
+  // One cut for all lanes, so that no resume appears without its suspend.
+  history->until_ns = trace->status == TRACE_RUNNING ? trace->now_ns : UINT64_MAX;
+  history->labels = g_string_chunk_new(4096);
+  history->blocks = blocks_list(trace);
+  history->heap = g_new(struct heap_entry, trace_count(trace, COINSTR_POOL_LANES));
+  const struct block_entry *blocks = (const void *)history->blocks->data;
+  for (unsigned first = 0, end = 0; first < history->blocks->len; first = end) {
+    while (end < history->blocks->len && blocks[end].lane == blocks[first].lane)
+      end++;
+    add_cursor(history, &blocks[first], &blocks[end]);
+  }
+  for (unsigned i = history->heap_size / 2; i-- > 0;)
+    sift_down(history, i, history->heap[i]);
+  return history;
+}
+
+void history_close(struct history *history) {
+  if (!history)
+    return;
+  for (unsigned i = 0; i < history->heap_size; i++)
+    free_cursor(history->heap[i].cursor);
+  g_free(history->heap);
+  g_array_unref(history->blocks);
+  g_string_chunk_free(history->labels);
+  g_free(history);
+}
+
+const struct event *history_next(struct history *history) {
+  for (;; history->skipped++) {
+    struct cursor *cursor = history->current;
+    if (G_LIKELY(cursor && advance(history, cursor))) {
+      sift_down(history, 0, (struct heap_entry){cursor->time_ns, cursor});
+    } else if (cursor) {
+      free_cursor(cursor);
+      history->heap_size--;
+      sift_down(history, 0, history->heap[history->heap_size]);
+    }
+    history->current = cursor = history->heap_size ? history->heap[0].cursor : NULL;
+    if (!cursor)
+      return NULL;
+    if (G_LIKELY(decode(history, cursor))) {
+      cursor->restarts = false;
+      return &history->event;
+    }
+  }
+}
+
+const struct history_frame *history_stack(const struct history *history, uint32_t *depth) {
+  *depth = history->current ? history->current->depth : 0;
+  return history->current ? history->current->frames + 1 : NULL;
+}
+
+double history_progress(const struct history *history) {
+  return history->blocks->len ? (double)history->blocks_read / history->blocks->len : 1;
+}
+
+uint64_t history_skipped(const struct history *history) {
+  return history->skipped;
+}
+
+const char *event_kind_name(enum event_kind kind) {
+  static const char *const names[] = {"create", "resume",  "suspend", "decline",
+                                      "finish", "destroy", "enter"};
+  return names[kind];
+}
