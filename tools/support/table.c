@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 // Text is cut to COMFORTABLE_WIDTH before extra columns go, and never below LEAST_WIDTH.
-enum { GAP = 2, COMFORTABLE_WIDTH = 20, LEAST_WIDTH = 8 };
+enum { GAP = 2, COMFORTABLE_WIDTH = 30, LEAST_WIDTH = 8 };
 
 struct table {
   const struct column *columns;
@@ -40,6 +40,11 @@ void table_add_row(struct table *table, enum style style, ...) {
   g_array_append_val(table->styles, style);
 }
 
+static bool is_number(const struct table *table, unsigned column) {
+  enum column_kind kind = table->columns[column].kind;
+  return kind == COLUMN_NUMBER || kind == COLUMN_EXTRA_NUMBER;
+}
+
 // 0 for a column that is not shown.
 static unsigned natural_width(const struct table *table, unsigned column) {
   unsigned width = 0;
@@ -56,21 +61,20 @@ static unsigned line_width(const struct table *table, const unsigned *widths, un
   unsigned total = 0;
   for (unsigned i = 0; i < table->count; i++)
     if (widths[i])
-      total += (total ? GAP : 0) +
-               (table->columns[i].kind == COLUMN_NUMBER ? widths[i] : MIN(widths[i], limit));
+      total += (total ? GAP : 0) + (is_number(table, i) ? widths[i] : MIN(widths[i], limit));
   return total;
 }
 
 static void fit_widths(const struct table *table, unsigned *widths, unsigned room) {
   for (unsigned i = table->count; i-- > 0;)
-    if (table->columns[i].kind == COLUMN_EXTRA &&
+    if (table->columns[i].kind >= COLUMN_EXTRA &&
         line_width(table, widths, COMFORTABLE_WIDTH) > room)
       widths[i] = 0;
   unsigned limit = MAX(room, LEAST_WIDTH);
   while (limit > LEAST_WIDTH && line_width(table, widths, limit) > room)
     limit--;
   for (unsigned i = 0; i < table->count; i++)
-    if (table->columns[i].kind != COLUMN_NUMBER)
+    if (!is_number(table, i))
       widths[i] = MIN(widths[i], limit);
 }
 
@@ -81,7 +85,7 @@ static char *format_row(const struct table *table, unsigned row, const unsigned 
       continue;
     g_autofree char *cell = text_fit(table->cells->pdata[row * table->count + i], widths[i]);
     int padding = (int)(widths[i] - text_width(cell));
-    int before = table->columns[i].kind == COLUMN_NUMBER ? padding : 0;
+    int before = is_number(table, i) ? padding : 0;
     g_string_append_printf(line, "%*s%s%*s", before, "", cell, padding - before + GAP, "");
   }
   return g_strchomp(g_string_free(line, false));

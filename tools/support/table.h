@@ -10,6 +10,7 @@ enum column_kind {
   COLUMN_NUMBER, // Aligned right, and never cut.
   COLUMN_TEXT,   // Aligned left, and shortened if the table is too wide.
   COLUMN_EXTRA,  // Text that is left out if the table is much too wide.
+  COLUMN_EXTRA_NUMBER,
 };
 
 struct column {
