@@ -183,7 +183,7 @@ static void tell_what_is_missing(const struct listing *listing) {
     print_notice("this trace has no history: it was recorded with history=0");
   else if (listing->id && !listing->printed)
     print_notice("the history has no event of coroutine %" PRIu64, listing->id);
-  if (overwritten)
+  if (overwritten && trace_header(listing->trace)->history_bytes)
     print_notice(
         "%s older events were overwritten: 'coinstr record' or the history option keeps more",
         format_count(overwritten).text);

@@ -90,21 +90,30 @@ GArray *blocks_list(struct trace *trace) {
   return entries;
 }
 
+static void count_open_block(const struct trace *trace, uint32_t lane_index,
+                             struct history_counts *counts) {
+  const struct coinstr_lane_record *lane = trace_record(trace, COINSTR_POOL_LANES, lane_index);
+  if (!lane)
+    return;
+  uint32_t index = trace_index_at(trace, COINSTR_POOL_HISTORY, ACQUIRE(lane->block_address));
+  const struct coinstr_block_record *block = trace_record(trace, COINSTR_POOL_HISTORY, index);
+  if (block) {
+    counts->events += block_events(ACQUIRE(block->fill));
+  } else if (chunk_of(trace, COINSTR_POOL_LANES, lane_index)->record_size >
+             COINSTR_LANE_SPARE_OFFSET) {
+    const uint64_t *spare_fill = (const void *)((const char *)lane + COINSTR_LANE_SPARE_OFFSET);
+    *(trace->header.history_bytes ? &counts->lost : &counts->overwritten) +=
+        block_events(ACQUIRE(*spare_fill));
+  }
+}
+
 struct history_counts history_count(const struct trace *trace) {
   const struct coinstr_trace_header *header = &trace->header;
   struct history_counts counts = {.events = header->sealed_events -
                                             MIN(header->overwritten_events, header->sealed_events),
                                   .overwritten = header->overwritten_events,
                                   .lost = header->lost[COINSTR_LOST_EVENTS]};
-  struct coinstr_lane_record lane;
-  for (uint32_t i = 1; i <= trace_count(trace, COINSTR_POOL_LANES); i++) {
-    if (!trace_lane(trace, i, &lane))
-      continue;
-    const struct coinstr_block_record *block =
-        trace_record(trace, COINSTR_POOL_HISTORY,
-                     trace_index_at(trace, COINSTR_POOL_HISTORY, lane.block_address));
-    if (block)
-      counts.events += block_events(ACQUIRE(block->fill));
-  }
+  for (uint32_t i = 1; i <= trace_count(trace, COINSTR_POOL_LANES); i++)
+    count_open_block(trace, i, &counts);
   return counts;
 }

@@ -2,6 +2,7 @@
 #include "reader/history.h"
 
 #include "reader/blocks.h"
+#include "reader/history_labels.h"
 #include "reader/internal.h"
 
 #include <string.h>
@@ -59,8 +60,8 @@ struct history {
   uint64_t until_ns;
   struct trace *trace;
   GArray *blocks;
-  GStringChunk *labels;
-  const char *last_label;
+  struct labels labels;
+  bool is_rehearsal;
   unsigned blocks_read;
   uint64_t skipped;
 };
@@ -132,23 +133,17 @@ static void begin_restating(struct cursor *cursor, uint32_t tid, uint32_t thread
 }
 
 // Events were lost if a block opens with another stack than the one before it left.
-static void restate(struct cursor *cursor, struct history_frame frame) {
-  if (cursor->depth >= cursor->expected_depth || cursor->frames[cursor->depth + 1].id != frame.id)
+static void restate(struct history *history, struct cursor *cursor, uint64_t id, uint32_t site) {
+  if (cursor->depth >= cursor->expected_depth || cursor->frames[cursor->depth + 1].id != id)
     cursor->restarts = true;
-  else
-    frame.label = cursor->frames[cursor->depth + 1].label;
-  push(cursor, frame);
+  push(cursor, (struct history_frame){id, labels_get(&history->labels, id), site});
 }
 
-static const char *keep_label(struct history *history, const char *text, size_t size) {
-  const char *last = history->last_label;
-  if (size == 0 || !*text)
-    return NULL;
-  if (last && strlen(last) == size && memcmp(last, text, size) == 0)
-    return last;
-  g_autofree char *copy = g_strndup(text, size);
-  g_autofree char *valid = g_utf8_make_valid(copy, -1);
-  return history->last_label = g_string_chunk_insert_const(history->labels, valid);
+static void relabel(struct history *history, struct history_frame *frame, const uint8_t *text,
+                    size_t size) {
+  frame->label =
+      history->is_rehearsal ? NULL : labels_keep(&history->labels, (const char *)text, size);
+  labels_set(&history->labels, frame->id, frame->label);
 }
 
 // Applies the event at the cursor, which only sets state. False if it is malformed.
@@ -170,11 +165,9 @@ static bool apply_state(struct history *history, struct cursor *cursor) {
   else if (kind == COINSTR_EVENT_THREAD)
     begin_restating(cursor, operand(at, 0), operand(at, 1));
   else if (kind == COINSTR_EVENT_OPEN)
-    restate(cursor, (struct history_frame){.id = cursor->id_high | operand(at, 0),
-                                           .site = checked_site(history, site)});
+    restate(history, cursor, cursor->id_high | operand(at, 0), checked_site(history, site));
   else if (kind == COINSTR_EVENT_LABEL && cursor->depth)
-    cursor->frames[cursor->depth].label =
-        keep_label(history, (const char *)at + COINSTR_EVENT_HEAD_BYTES, site);
+    relabel(history, &cursor->frames[cursor->depth], at + COINSTR_EVENT_HEAD_BYTES, site);
   return true;
 }
 
@@ -210,14 +203,12 @@ static inline bool advance(struct history *history, struct cursor *cursor) {
   return cursor->time_ns <= history->until_ns;
 }
 
-static inline void decode_push(struct history *history, struct cursor *cursor, enum event_kind kind,
-                               const char *label) {
+static inline void decode_push(struct history *history, struct cursor *cursor,
+                               enum event_kind kind) {
   struct event *event = &history->event;
   event->kind = kind;
-  push(cursor, (struct history_frame){event->id, label, event->site});
-  if (G_UNLIKELY(head_kind(load64(cursor->at)) == COINSTR_EVENT_LABEL))
-    apply_state(history, cursor);
-  event->label = cursor->frames[cursor->depth].label;
+  event->label = labels_get(&history->labels, event->id);
+  push(cursor, (struct history_frame){event->id, event->label, event->site});
 }
 
 static inline bool decode_pop(struct event *event, struct cursor *cursor, enum event_kind kind) {
@@ -225,7 +216,7 @@ static inline bool decode_pop(struct event *event, struct cursor *cursor, enum e
     return false;
   const struct history_frame *top = &cursor->frames[cursor->depth--];
   cursor->popped.id = event->id = top->id;
-  cursor->popped.label = event->label = top->label;
+  event->label = top->label;
   cursor->popped.site = top->site;
   event->kind = kind;
   event->depth = cursor->depth;
@@ -234,13 +225,10 @@ static inline bool decode_pop(struct event *event, struct cursor *cursor, enum e
 
 static void decode_decline(struct history *history, struct cursor *cursor) {
   struct event *event = &history->event;
-  bool was_popped = cursor->popped.id == event->id;
-  event->kind = EVENT_DECLINE;
-  event->label = was_popped ? cursor->popped.label : NULL;
+  decode_push(history, cursor, EVENT_DECLINE);
   if (trace_site(history->trace, event->site)->kind == COINSTR_SITE_FINAL)
-    return;
-  decode_push(history, cursor, EVENT_DECLINE, event->label);
-  if (was_popped)
+    cursor->depth--;
+  else if (cursor->popped.id == event->id)
     cursor->frames[cursor->depth].site = cursor->popped.site;
 }
 
@@ -263,19 +251,21 @@ static inline bool decode(struct history *history, struct cursor *cursor) {
   switch (head_kind(head)) {
   case COINSTR_EVENT_CREATE:
     event->by_id = top->id;
-    decode_push(history, cursor, EVENT_CREATE, top->label);
+    if (top->label && !history->is_rehearsal)
+      labels_set(&history->labels, event->id, top->label);
+    decode_push(history, cursor, EVENT_CREATE);
     return true;
   case COINSTR_EVENT_RESUME_CALLED:
     event->call_site = cursor->caller;
     __attribute__((fallthrough));
   case COINSTR_EVENT_RESUME:
     event->by_id = top->id;
-    decode_push(history, cursor, EVENT_RESUME, NULL);
+    decode_push(history, cursor, EVENT_RESUME);
     return true;
   case COINSTR_EVENT_RESUME_TRANSFER:
     event->by_id = cursor->popped.id;
     event->by_transfer = true;
-    decode_push(history, cursor, EVENT_RESUME, NULL);
+    decode_push(history, cursor, EVENT_RESUME);
     return true;
   case COINSTR_EVENT_SUSPEND_AWAITS:
     event->awaited_id = cursor->popped.id;
@@ -291,7 +281,8 @@ static inline bool decode(struct history *history, struct cursor *cursor) {
     event->kind = EVENT_DESTROY;
     event->by_id = top->id;
     event->call_site = checked_site(history, operand(at, 1));
-    event->label = cursor->popped.id == event->id ? cursor->popped.label : NULL;
+    if ((event->label = labels_get(&history->labels, event->id)) && !history->is_rehearsal)
+      labels_set(&history->labels, event->id, NULL);
     return true;
   default:
     event->kind = EVENT_ENTER;
@@ -340,15 +331,8 @@ static void add_cursor(struct history *history, const struct block_entry *first,
     free_cursor(cursor);
 }
 
-struct history *history_open(struct trace *trace) {
-  struct history *history = g_new0(struct history, 1);
-  history->trace = trace;
-  history->site_count = trace_count(trace, COINSTR_POOL_SITES);
-  // One cut for all lanes, so that no resume appears without its suspend.
-  history->until_ns = trace->status == TRACE_RUNNING ? trace->now_ns : UINT64_MAX;
-  history->labels = g_string_chunk_new(4096);
-  history->blocks = blocks_list(trace);
-  history->heap = g_new(struct heap_entry, trace_count(trace, COINSTR_POOL_LANES));
+static void start(struct history *history) {
+  history->blocks_read = history->skipped = 0;
   const struct block_entry *blocks = (const void *)history->blocks->data;
   for (unsigned first = 0, end = 0; first < history->blocks->len; first = end) {
     while (end < history->blocks->len && blocks[end].lane == blocks[first].lane)
@@ -357,6 +341,30 @@ struct history *history_open(struct trace *trace) {
   }
   for (unsigned i = history->heap_size / 2; i-- > 0;)
     sift_down(history, i, history->heap[i]);
+}
+
+// A coroutine's present label holds for its older events only if none of them changed it.
+static void drop_labels_that_change(struct history *history) {
+  history->is_rehearsal = true;
+  start(history);
+  while (history_next(history))
+    continue;
+  history->is_rehearsal = false;
+}
+
+struct history *history_open(struct trace *trace) {
+  struct history *history = g_new0(struct history, 1);
+  history->trace = trace;
+  history->site_count = trace_count(trace, COINSTR_POOL_SITES);
+  // One cut for all lanes, so that no resume appears without its suspend.
+  history->until_ns = trace->status == TRACE_RUNNING ? trace->now_ns : UINT64_MAX;
+  history->blocks = blocks_list(trace);
+  history->heap = g_new(struct heap_entry, trace_count(trace, COINSTR_POOL_LANES));
+  labels_init(&history->labels);
+  labels_take_from_live_table(&history->labels, trace);
+  if (history->labels.in_use)
+    drop_labels_that_change(history);
+  start(history);
   return history;
 }
 
@@ -367,7 +375,7 @@ void history_close(struct history *history) {
     free_cursor(history->heap[i].cursor);
   g_free(history->heap);
   g_array_unref(history->blocks);
-  g_string_chunk_free(history->labels);
+  labels_clear(&history->labels);
   g_free(history);
 }
 

@@ -1,5 +1,6 @@
 #include "reader/losses.h"
 
+#include "reader/history.h"
 #include "reader/internal.h"
 #include "support/text.h"
 #include "support/units.h"
@@ -28,7 +29,7 @@ static const struct {
 
 void losses_add(struct losses *losses, const struct trace *trace) {
   for (int i = 0; i < COINSTR_LOSS_COUNT; i++)
-    losses->lost[i] += trace->header.lost[i];
+    losses->lost[i] += i == COINSTR_LOST_EVENTS ? history_count(trace).lost : trace->header.lost[i];
   losses->damaged_traces += trace->cache->damaged || trace->mapping.shrank;
   losses->spilled_traces += trace->out_of_reach;
 }

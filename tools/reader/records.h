@@ -46,7 +46,7 @@ const char *coroutine_label(struct trace *trace, const struct coinstr_coroutine_
 unsigned trace_origin(const struct trace *trace, uint32_t origin, uint64_t *addresses,
                       unsigned capacity);
 
-// False if it is missing. A lane whose thread has ended has tid 0.
+// False if it is missing. Its thread may have ended.
 bool trace_lane(const struct trace *trace, uint32_t index, struct coinstr_lane_record *copy);
 
 // Copies the notes of a lane that are in use, in no order, and gives their number.

@@ -117,6 +117,7 @@ static struct coinstr_trace_header make_header(const struct trace *trace, const 
     copied += block_events(g_array_index(blocks, struct block_entry, i).fill);
   struct history_counts counts = history_count(trace);
   header.sealed_events = MAX(counts.overwritten + counts.events, counts.overwritten + copied);
+  header.lost[COINSTR_LOST_EVENTS] = counts.lost;
   header.overwritten_events = header.sealed_events - copied;
   return header;
 }

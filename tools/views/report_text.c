@@ -52,7 +52,7 @@ static void print_waits(const struct report *report) {
     const struct site_totals *row = rows->pdata[i];
     const struct times *times = &row->suspended;
     g_autofree char *site = describe_site(&row->site);
-    g_autofree char *waiting = g_strdup_printf("%s, %s", format_count(row->waiting).text,
+    g_autofree char *waiting = g_strdup_printf("%s for %s", format_count(row->waiting).text,
                                                format_duration(row->longest_waiting_ns).text);
     table_add_row(table, style_of(&row->site), duration_if(times->count, times->total_ns).text,
                   percentile(times, 50).text, percentile(times, 99).text,
