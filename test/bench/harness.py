@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import collections
 import hashlib
+import json
 import os
 import pathlib
 import re
@@ -87,8 +88,7 @@ class Bench:
         self.work = build.resolve() / "bench"
         self.prefix = self.work / "prefix"
         output_of("cmake", "--install", build, "--prefix", self.prefix)
-        [llvm] = re.findall(r"^LLVM_DIR:\w+=(.*)$", (build / "CMakeCache.txt").read_text(), re.M)
-        self.llvm_bin = pathlib.Path(llvm).resolve().parents[2] / "bin"
+        self.llvm_bin = pathlib.Path(json.loads((build / "site.json").read_text())["llvm_bin"])
         self.coinstr = self.prefix / "bin" / "coinstr"
         self.trace = self.work / "bench.trace"
         self.lib = self.prefix / "lib"

@@ -43,7 +43,7 @@ template <class T> COINSTR_IGNORE Task<> marked_template(T) {
   co_await leaf();
 }
 
-// KEPT: function root() {{.*}} created=1 finished=1 cancelled=0 live=0 slices=5
+// KEPT: function root() {{.*}} created=1 finished=1 cancelled=0 live=0 slices=4
 Eager root() {
   co_await marked();
   co_await marked_template(1);

@@ -25,7 +25,7 @@ def without_tids(output):
 
 
 def check_batch(options, seeds):
-    source = options.work / "programs.cpp"
+    source = options.work.resolve() / "programs.cpp"
     trace = options.work / "programs.trace"
     source.write_text(generate.translation_unit(seeds))
     trace.unlink(missing_ok=True)
