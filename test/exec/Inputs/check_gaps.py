@@ -7,8 +7,8 @@ import traces
 SCENARIO = ("create suspend resume create suspend suspend resume suspend decline finish "
             "resume destroy suspend resume finish destroy").split()
 
-history = traces.events(sys.argv[1])
 delays = [line.split() for line in sys.stdin]
+history = traces.events(sys.argv[1])
 assert delays and [event["event"] for event in history] == SCENARIO * len(delays)
 missed = []
 for index, (place, first, last, least) in enumerate(delays):
