@@ -14,6 +14,11 @@ void command_register(const struct command *command) {
   commands = g_slist_insert_sorted(commands, (void *)command, compare_names);
 }
 
+const struct command *command_find(const char *name) {
+  GSList *found = g_slist_find_custom(commands, &(struct command){.name = name}, compare_names);
+  return found ? found->data : NULL;
+}
+
 static void print_overview(FILE *out) {
   fputs("Usage:\n  coinstr COMMAND [OPTION…] [TRACE…]\n\n"
         "Shows where coroutines wait, for how long, and on which thread they come back.\n"
@@ -103,9 +108,9 @@ static int dispatch(char **arguments, GError **error) {
     puts("coinstr " COINSTR_VERSION);
     return 0;
   }
-  GSList *found = g_slist_find_custom(commands, &(struct command){.name = word}, compare_names);
-  if (found)
-    return run_command(found->data, arguments, error);
+  const struct command *command = command_find(word);
+  if (command)
+    return run_command(command, arguments, error);
   set_error(error, "unknown command '%s': see 'coinstr --help'", word);
   return EXIT_ERROR;
 }

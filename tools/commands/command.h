@@ -35,6 +35,9 @@ struct command {
 
 void command_register(const struct command *command);
 
+// NULL if there is none of that name.
+const struct command *command_find(const char *name);
+
 // Runs the command line, and gives the exit status.
 int command_main(char **arguments);
 

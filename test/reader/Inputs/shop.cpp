@@ -15,18 +15,18 @@ static Event never;
 namespace shop {
 
 Task<int> price() {
-  co_await queue.yield(); // line: price
+  co_await queue.yield();
   co_return 3;
 }
 
 Detached order(const char *label) {
   coinstr_set_label(label);
-  co_await price(); // line: order
+  co_await price();
 }
 
 Detached ship(ThreadPool &packer, ThreadPool &courier) {
-  co_await packer.schedule();  // line: pack
-  co_await courier.schedule(); // line: send
+  co_await packer.schedule();
+  co_await courier.schedule();
 }
 
 Detached audit(long ms) {
@@ -36,7 +36,7 @@ Detached audit(long ms) {
 
 Detached linger() {
   coinstr_set_label("lingering");
-  co_await never; // line: linger
+  co_await never;
 }
 
 Detached poll(long rounds) {
