@@ -1,5 +1,6 @@
 #include "views/report.h"
 #include "commands/command.h"
+#include "model/findings.h"
 #include "model/names.h"
 #include "views/common.h"
 
@@ -144,7 +145,7 @@ static enum key chosen_key(enum key by_default) {
 struct gathered {
   struct totals *totals;
   char *process;
-  uint64_t findings;
+  struct findings *findings;
 };
 
 static bool subtract_snapshot(struct totals *totals, struct trace *trace, GError **error) {
@@ -161,6 +162,7 @@ static bool subtract_snapshot(struct totals *totals, struct trace *trace, GError
 
 static bool add_trace(struct trace *trace, void *data, GError **error) {
   struct gathered *gathered = data;
+  findings_add(gathered->findings, trace);
   totals_add(gathered->totals, trace);
   g_free(gathered->process);
   gathered->process = gathered->totals->traces == 1 ? describe_process(trace) : NULL;
@@ -178,7 +180,7 @@ static void print_report(const struct gathered *gathered) {
   struct report report = {.totals = totals,
                           .process = gathered->process,
                           .since = since_path,
-                          .findings = gathered->findings,
+                          .findings = findings_list(gathered->findings)->len,
                           .limit = limit != UNSET        ? (unsigned)limit
                                    : show_all || as_json ? 0
                                                          : DEFAULT_ROWS,
@@ -205,7 +207,8 @@ static bool check_options(char **operands, GError **error) {
 
 static int run(char **operands, GError **error) {
   g_autoptr(Totals) totals = totals_new();
-  struct gathered gathered = {.totals = totals};
+  g_autoptr(Findings) findings = findings_new(FINDINGS_BRIEF);
+  struct gathered gathered = {.totals = totals, .findings = findings};
   bool is_read =
       check_options(operands, error) && trace_for_each(operands, add_trace, &gathered, error);
   if (is_read)

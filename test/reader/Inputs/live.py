@@ -2,6 +2,7 @@
 
 import json
 import os
+import pathlib
 import resource
 import shutil
 import subprocess
@@ -36,8 +37,8 @@ class Live(unittest.TestCase):
         self.assertIn(message, result.stderr)
 
     def skip_unless_memory_is_readable(self):
-        scope = "/proc/sys/kernel/yama/ptrace_scope"
-        if os.geteuid() != 0 and os.path.exists(scope) and coinstr_may_not_attach(scope):
+        scope = pathlib.Path("/proc/sys/kernel/yama/ptrace_scope")
+        if os.geteuid() != 0 and scope.exists() and int(scope.read_text()) > 0:
             self.skipTest("Yama lets no process read its sibling's memory")
 
     def test_a_pid_its_file_and_its_snapshot_agree(self):
@@ -122,11 +123,6 @@ class Live(unittest.TestCase):
             program = shutil.copy(shutil.which("coinstr"), folder)
             self.assert_refused("may not be read", "report", self.pid, program=program,
                                 user="nobody", cwd=folder)
-
-
-def coinstr_may_not_attach(scope):
-    with open(scope) as setting:
-        return int(setting.read()) > 0
 
 
 unittest.main()
