@@ -1,9 +1,8 @@
 #include "reader/blocks.h"
 
+#include "reader/event_bytes.h"
 #include "reader/history.h"
 #include "reader/internal.h"
-
-#include <string.h>
 
 // A busy process turns the default history over in milliseconds, so that much and more is copied
 // before anything is decoded.
@@ -28,12 +27,6 @@ bool blocks_read(const struct trace *trace, const struct block_entry *entry,
   return ACQUIRE(shared->sequence) == entry->sequence;
 }
 
-static uint64_t first_time_ns(const struct coinstr_block_record *block) {
-  uint64_t time_ns;
-  memcpy(&time_ns, block->events + COINSTR_EVENT_HEAD_BYTES, sizeof time_ns);
-  return time_ns;
-}
-
 static void list_block(struct trace *trace, uint32_t index, GArray *entries) {
   const struct coinstr_block_record *block = touch_block(trace, index);
   if (!block)
@@ -42,9 +35,6 @@ static void list_block(struct trace *trace, uint32_t index, GArray *entries) {
   entry.fill = ACQUIRE(block->fill);
   entry.lane = ACQUIRE(block->lane);
   if (!entry.sequence || !block_events(entry.fill))
-    return;
-  // Of blocks begun during this scan only some would be seen, which would leave gaps.
-  if (trace->status == TRACE_RUNNING && first_time_ns(block) > trace->now_ns)
     return;
   if (entry.lane && entry.lane <= trace_count(trace, COINSTR_POOL_LANES))
     g_array_append_val(entries, entry);
@@ -75,6 +65,40 @@ static void copy_newest(const struct trace *trace, GArray *entries) {
   }
 }
 
+// The fill that the block had at trace_now.
+static uint64_t fill_until_now(const struct trace *trace, const struct block_entry *entry) {
+  struct {
+    struct coinstr_block_record block;
+    uint8_t padding[EVENT_PADDING];
+  } copy = {0};
+  if (!blocks_read(trace, entry, &copy.block))
+    return 0;
+  const uint8_t *at = copy.block.events, *end = at + block_bytes(entry->fill);
+  uint64_t epoch_ns = 0, events = 0;
+  for (size_t size; (size = event_size(at, end)); at += size) {
+    uint64_t head = load64(at);
+    if (head_kind(head) == COINSTR_EVENT_EPOCH)
+      epoch_ns = load64(at + COINSTR_EVENT_HEAD_BYTES);
+    else if (is_counted(head_kind(head)) && epoch_ns + head_time_ns(head) > trace->now_ns)
+      break;
+    events += is_counted(head_kind(head));
+  }
+  return events << 32 | (uint64_t)(at - copy.block.events);
+}
+
+// Lanes are listed at different moments. Ending all at one time leaves no gap, and no resume
+// without its suspend. The entries are newest first.
+static void cut_at_now(const struct trace *trace, GArray *entries) {
+  g_autofree bool *is_cut = g_new0(bool, trace_count(trace, COINSTR_POOL_LANES) + 1);
+  for (unsigned i = 0; i < entries->len; i++) {
+    struct block_entry *entry = &g_array_index(entries, struct block_entry, i);
+    if (!is_cut[entry->lane]) {
+      entry->fill = fill_until_now(trace, entry);
+      is_cut[entry->lane] = block_events(entry->fill) > 0;
+    }
+  }
+}
+
 static void clear_entry(void *entry) {
   g_free(((struct block_entry *)entry)->copy);
 }
@@ -84,8 +108,10 @@ GArray *blocks_list(struct trace *trace) {
   g_array_set_clear_func(entries, clear_entry);
   for (uint32_t i = 1; i <= trace_count(trace, COINSTR_POOL_HISTORY); i++)
     list_block(trace, i, entries);
-  if (trace->status == TRACE_RUNNING)
+  if (trace->status == TRACE_RUNNING) {
     copy_newest(trace, entries);
+    cut_at_now(trace, entries);
+  }
   g_array_sort(entries, compare_by_lane);
   return entries;
 }

@@ -2,24 +2,9 @@
 #include "reader/history.h"
 
 #include "reader/blocks.h"
+#include "reader/event_bytes.h"
 #include "reader/history_labels.h"
 #include "reader/internal.h"
-
-#include <string.h>
-
-enum { KIND_COUNT = 1 << COINSTR_EVENT_KIND_BITS };
-
-// With the head, and 0 for kinds that do not exist. A label's text comes on top.
-static const uint8_t event_bytes[KIND_COUNT] = {
-    [COINSTR_EVENT_CREATE] = 10,        [COINSTR_EVENT_RESUME] = 10,
-    [COINSTR_EVENT_RESUME_CALLED] = 10, [COINSTR_EVENT_RESUME_TRANSFER] = 10,
-    [COINSTR_EVENT_SUSPEND] = 6,        [COINSTR_EVENT_SUSPEND_AWAITS] = 6,
-    [COINSTR_EVENT_DECLINE] = 10,       [COINSTR_EVENT_FINISH] = 6,
-    [COINSTR_EVENT_DESTROY] = 14,       [COINSTR_EVENT_ENTER] = 10,
-    [COINSTR_EVENT_EPOCH] = 14,         [COINSTR_EVENT_THREAD] = 14,
-    [COINSTR_EVENT_ID_HIGH] = 10,       [COINSTR_EVENT_OPEN] = 10,
-    [COINSTR_EVENT_CALLER] = 6,         [COINSTR_EVENT_LABEL] = 6,
-};
 
 struct cursor {
   const uint8_t *at; // In `block`.
@@ -43,7 +28,7 @@ struct cursor {
   const struct block_entry *next_block;
   const struct block_entry *end_block;
   struct coinstr_block_record block;
-  uint8_t padding[16]; // Heads and operands are loaded before the event's size is checked.
+  uint8_t padding[EVENT_PADDING];
 };
 
 struct heap_entry {
@@ -57,7 +42,6 @@ struct history {
   unsigned heap_size;
   struct cursor *current; // Gave the last event, and is still the heap's root.
   uint32_t site_count;
-  uint64_t until_ns;
   struct trace *trace;
   GArray *blocks;
   struct labels labels;
@@ -65,24 +49,6 @@ struct history {
   unsigned blocks_read;
   uint64_t skipped;
 };
-
-static inline uint64_t load64(const uint8_t *at) {
-  uint64_t value;
-  memcpy(&value, at, sizeof value);
-  return value;
-}
-
-static inline uint32_t operand(const uint8_t *event, unsigned position) {
-  return (uint32_t)load64(event + COINSTR_EVENT_HEAD_BYTES + 4 * position);
-}
-
-static inline unsigned head_kind(uint64_t head) {
-  return head % KIND_COUNT;
-}
-
-static inline uint32_t head_site(uint64_t head) {
-  return (head >> COINSTR_EVENT_KIND_BITS) & COINSTR_SITE_MASK;
-}
 
 static inline uint32_t checked_site(const struct history *history, uint32_t site) {
   return site <= history->site_count ? site : 0;
@@ -152,8 +118,8 @@ static bool apply_state(struct history *history, struct cursor *cursor) {
   uint64_t head = load64(at);
   unsigned kind = head_kind(head);
   uint32_t site = head_site(head);
-  size_t size = event_bytes[kind] + (kind == COINSTR_EVENT_LABEL ? site : 0);
-  if (size == 0 || size > (size_t)(cursor->end - at))
+  size_t size = event_size(at, cursor->end);
+  if (size == 0)
     return false;
   cursor->at += size;
   if (kind == COINSTR_EVENT_CALLER)
@@ -173,8 +139,7 @@ static bool apply_state(struct history *history, struct cursor *cursor) {
 
 static inline bool stands_at_event(const struct cursor *cursor) {
   unsigned kind = head_kind(load64(cursor->at));
-  return kind - COINSTR_EVENT_CREATE <= COINSTR_EVENT_ENTER - COINSTR_EVENT_CREATE &&
-         event_bytes[kind] <= cursor->end - cursor->at;
+  return is_counted(kind) && event_bytes[kind] <= cursor->end - cursor->at;
 }
 
 static bool skip_to_event(struct history *history, struct cursor *cursor) {
@@ -197,10 +162,8 @@ static bool skip_to_event(struct history *history, struct cursor *cursor) {
 static inline bool advance(struct history *history, struct cursor *cursor) {
   if (G_UNLIKELY(!stands_at_event(cursor)) && !skip_to_event(history, cursor))
     return false;
-  uint64_t offset_ns =
-      (load64(cursor->at) >> COINSTR_EVENT_TIME_SHIFT) & ((1 << COINSTR_EVENT_TIME_BITS) - 1);
-  cursor->time_ns = MAX(cursor->time_ns, cursor->epoch_ns + offset_ns);
-  return cursor->time_ns <= history->until_ns;
+  cursor->time_ns = MAX(cursor->time_ns, cursor->epoch_ns + head_time_ns(load64(cursor->at)));
+  return true;
 }
 
 static inline void decode_push(struct history *history, struct cursor *cursor,
@@ -356,8 +319,6 @@ struct history *history_open(struct trace *trace) {
   struct history *history = g_new0(struct history, 1);
   history->trace = trace;
   history->site_count = trace_count(trace, COINSTR_POOL_SITES);
-  // One cut for all lanes, so that no resume appears without its suspend.
-  history->until_ns = trace->status == TRACE_RUNNING ? trace->now_ns : UINT64_MAX;
   history->blocks = blocks_list(trace);
   history->heap = g_new(struct heap_entry, trace_count(trace, COINSTR_POOL_LANES));
   labels_init(&history->labels);

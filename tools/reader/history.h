@@ -47,7 +47,8 @@ struct history_frame {
 
 struct history;
 
-// Takes the events that are there now. Open another for a second pass.
+// Takes the events up to trace_now. Open another for a second pass; a running process may have
+// overwritten more by then.
 struct history *history_open(struct trace *trace);
 void history_close(struct history *history);
 typedef struct history History; // For g_autoptr.

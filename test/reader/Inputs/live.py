@@ -6,7 +6,6 @@ import pathlib
 import resource
 import shutil
 import subprocess
-import tempfile
 import unittest
 
 from traces import check_totals, coinstr, events, function, report, site
@@ -118,11 +117,11 @@ class Live(unittest.TestCase):
     def test_another_user_is_refused(self):
         self.start()
         self.tell("order 1")
-        with tempfile.TemporaryDirectory() as folder:
-            os.chmod(folder, 0o755)
-            program = shutil.copy(shutil.which("coinstr"), folder)
-            self.assert_refused("may not be read", "report", self.pid, program=program,
-                                user="nobody", cwd=folder)
+        # By descriptor, since that user may not be let into the build tree.
+        with open(shutil.which("coinstr"), "rb") as program:
+            self.assert_refused("may not be read", "report", self.pid, user="nobody", cwd="/",
+                                program=f"/proc/self/fd/{program.fileno()}",
+                                pass_fds=[program.fileno()])
 
 
 unittest.main()
