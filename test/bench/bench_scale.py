@@ -2,6 +2,7 @@
 
 import functools
 import pathlib
+from typing import Sequence
 
 from harness import Argument, Bench, Figures, Results, against, table
 
@@ -22,6 +23,7 @@ CALLS = {
     "new_labels": "`coinstr_set_label`, a new text each time",
 }
 RUNTIMES = ("static", "shared")
+VARIANTS = ("plain", *RUNTIMES)
 
 
 def build(bench: Bench, source: str, variant: str) -> pathlib.Path:
@@ -30,10 +32,10 @@ def build(bench: Bench, source: str, variant: str) -> pathlib.Path:
     return bench.compile(f"{source}-{variant}", f"{source}.cpp", *flags[variant])
 
 
-def compare(bench: Bench, *arguments: str, options: str = "", rounds: int = 5) -> Results:
+def compare(bench: Bench, workload: str, variants: Sequence[str], rounds: int) -> Results:
     return bench.interleave({
-        variant: functools.partial(bench.run, build(bench, "scale", variant), *arguments,
-                                   options=options) for variant in ("plain", *RUNTIMES)}, rounds)
+        variant: functools.partial(bench.run, build(bench, "scale", variant), workload)
+        for variant in variants}, rounds)
 
 
 def costs(bench: Bench) -> None:
@@ -46,7 +48,7 @@ def costs(bench: Bench) -> None:
     results = bench.interleave({
         variant: functools.partial(workloads, build(bench, "scale", variant),
                                    build(bench, "sites", variant))
-        for variant in ("plain", *RUNTIMES)}, rounds=5)
+        for variant in VARIANTS}, rounds=5)
     table(["Thread CPU ns", "Untraced", "Added, static", "Added, shared"],
           [[title, results["plain"][name],
             *(results[runtime][name] - results["plain"][name] for runtime in RUNTIMES)]
@@ -54,10 +56,10 @@ def costs(bench: Bench) -> None:
 
 
 def footprint(bench: Bench) -> None:
-    memory = compare(bench, "million_live", options="history=1M", rounds=3)
-    start = compare(bench, "one_yield", rounds=201)
+    memory = compare(bench, "live_bytes", VARIANTS, rounds=3)
+    start = compare(bench, "one_yield", VARIANTS, rounds=201)
     rows = []
-    for title, results, figure, goal in (("Bytes a live coroutine", memory, "peak_bytes", 128),
+    for title, results, figure, goal in (("Bytes a live coroutine", memory, "live_bytes", 128),
                                          ("Start-up and exit, ms", start, "wall_ns", 1)):
         added = [(results[runtime][figure] - results["plain"][figure]) / MILLION
                  for runtime in RUNTIMES]
@@ -66,9 +68,7 @@ def footprint(bench: Bench) -> None:
 
 
 def calls(bench: Bench) -> None:
-    results = bench.interleave({
-        runtime: functools.partial(bench.run, build(bench, "scale", runtime), "api")
-        for runtime in RUNTIMES}, rounds=5)
+    results = compare(bench, "api", RUNTIMES, rounds=5)
     table(["ns a call", "Static", "Shared"],
           [[title, *(results[runtime][name] for runtime in RUNTIMES)]
            for name, title in CALLS.items()])

@@ -1,6 +1,7 @@
 // scale WORKLOAD...: the cost of tracing where caches and fast paths do not help.
 #include "generator.h"
 #include "measure.h"
+#include "resident.h"
 
 #include <algorithm>
 #include <atomic>
@@ -50,6 +51,15 @@ void yields(long count) {
   Generator<long> source = numbers();
   for (long i = 0; i < count; ++i)
     source.resume();
+}
+
+// Fills the history first, so that only the coroutines add to memory.
+void live_bytes() {
+  std::vector<std::coroutine_handle<>> frames(million);
+  yields(2 * million);
+  long before = resident_bytes();
+  create(frames);
+  print_figure("live_bytes", static_cast<double>(resident_bytes() - before));
 }
 
 // With a long history, every event goes to a page that was never touched.
@@ -119,6 +129,7 @@ void api() {
 int main(int argc, char **argv) {
   const std::map<std::string, void (*)()> workloads = {
       {"million_live", million_live},
+      {"live_bytes", live_bytes},
       {"fresh_history", fresh_history},
       {"thousand_threads", thousand_threads},
       {"foreign_frees", foreign_frees},

@@ -9,24 +9,15 @@
 // RUN: %python -m show_counts trace | FileCheck %s
 // CHECK: coroutines created=1600000 finished=0 cancelled=1600000 live=0
 
+#include "resident.h"
 #include "task.h"
 #include "thread_pool.h"
 
 #include <coinstr.h>
 #include <cstdio>
-#include <unistd.h>
 
 constexpr long batch = 200000;
 static std::coroutine_handle<> frames[batch];
-
-static long resident_bytes() {
-  long pages = 0;
-  std::FILE *statm = std::fopen("/proc/self/statm", "r");
-  if (!statm || std::fscanf(statm, "%*d %ld", &pages) != 1)
-    std::abort();
-  std::fclose(statm);
-  return pages * sysconf(_SC_PAGESIZE);
-}
 
 static Task<> idle() {
   co_return;

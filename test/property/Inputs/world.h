@@ -146,8 +146,8 @@ inline void run_parked(unsigned limit) {
 }
 
 // Runs a program for a while, then destroys it or leaves it live.
-inline void run_program(unsigned seed, Coroutine<lazy> (*start)()) {
-  state = seed;
+inline void run_once(unsigned seed, Coroutine<lazy> (*start)()) {
+  state = seed * 2654435761U;
   checksum = 0;
   Handle root = start().release();
   on_some_thread([root] { resume_and_catch(root); });
@@ -156,5 +156,12 @@ inline void run_program(unsigned seed, Coroutine<lazy> (*start)()) {
     on_some_thread([root] { root.destroy(); });
   while (Park::take()) {
   }
-  std::printf("program %u: checksum %u\n", seed, checksum);
+}
+
+// Compiling is the cost, so each program runs under several schedules.
+inline void run_program(unsigned seed, Coroutine<lazy> (*start)()) {
+  for (unsigned schedule = 0; schedule < 8; ++schedule) {
+    run_once(seed * 8 + schedule, start);
+    std::printf("program %u: checksum %u\n", seed, checksum);
+  }
 }
