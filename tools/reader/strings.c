@@ -44,6 +44,8 @@ static const struct site unknown_site = {
     .entry = &unknown_site, .function = "(unknown)", .file = "", .awaiter = ""};
 
 static const struct site *copy_site(struct trace *trace, uint32_t index, bool must_be_entry) {
+  if (index > trace_count(trace, COINSTR_POOL_SITES))
+    return &unknown_site;
   GPtrArray *sites = trace->cache->sites;
   struct site *site = index < sites->len ? sites->pdata[index] : NULL;
   if (site)
