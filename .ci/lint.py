@@ -32,10 +32,10 @@ def is_test(path: Path) -> bool:
 
 def standalone_flags(path: Path) -> Command:
     """Flags for a program that CMake does not build: a test or an example."""
-    standard = "-std=gnu11" if path.suffix == ".c" else "-std=c++20"
+    language = ["-std=gnu11", "-D_GNU_SOURCE="] if path.suffix == ".c" else ["-std=c++20"]
     libraries = ["pkg-config", "--cflags-only-I", "Qt6Core", "lua5.4"]
     system = subprocess.check_output(libraries, text=True).replace("-I", "-isystem").split()
-    return [standard, "-Wall", "-Wextra", "-fPIC", "-D_GNU_SOURCE=", "-Iruntime", "-Itest/support",
+    return [*language, "-Wall", "-Wextra", "-fPIC", "-Iruntime", "-Itest/support",
             "-isystem/usr/include/qcoro6", "-isystem/usr/include/qcoro6/qcoro", *system]
 
 
@@ -44,7 +44,7 @@ def tidy_commands(files: list[Path], build: Path) -> list[Command]:
     built = {Path(entry["file"]) for entry in database}
     commands = []
     for path in files:
-        tidy = ["clang-tidy-19", "--quiet", str(path)]
+        tidy = ["clang-tidy-19", "--quiet", "--extra-arg=-fno-caret-diagnostics", str(path)]
         if ROOT / path in built:
             commands.append([*tidy, "-p", str(build)])
         elif path.suffix in {".c", ".cpp"}:

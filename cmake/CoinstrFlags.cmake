@@ -32,6 +32,7 @@ else()
   set_directory_properties(PROPERTIES COMPILE_OPTIONS "" COMPILE_DEFINITIONS ""
     INCLUDE_DIRECTORIES "" LINK_OPTIONS "" LINK_LIBRARIES "")
   coinstr_drop_flags("-Werror|-pedantic|-static")
+  add_compile_options(-O2)
   set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
   set(CMAKE_UNITY_BUILD OFF)
   set(CMAKE_C_CLANG_TIDY "")

@@ -1,10 +1,10 @@
 # The plugin takes LLVM's symbols, and its C++ library, from the compiler that loads it.
-coinstr_drop_flags("${COINSTR_INSTRUMENTING_FLAGS}|-stdlib=|-D_GLIBCXX_|-Wl,--no-undefined|-Wl,-z,defs")
+coinstr_drop_flags(
+  "${COINSTR_INSTRUMENTING_FLAGS}|-stdlib=|-D_GLIBCXX_|-Wl,--no-undefined|-Wl,-z,defs")
+# CMake learned these with the dropped flags in force, so they can name a sanitizer's runtime.
+set(CMAKE_C_IMPLICIT_LINK_LIBRARIES "")
 
 file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
-if(NOT sources)
-  return()
-endif()
 add_library(coinstr_plugin MODULE ${sources})
 set_target_properties(coinstr_plugin PROPERTIES OUTPUT_NAME coinstr)
 target_include_directories(coinstr_plugin PRIVATE ../runtime)

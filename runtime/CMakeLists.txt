@@ -3,7 +3,6 @@ add_compile_options(-O2)
 include_directories(.)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-if(sources)
 add_library(coinstr_rt_objects OBJECT ${sources})
 add_library(coinstr_rt_static STATIC $<TARGET_OBJECTS:coinstr_rt_objects>)
 add_library(coinstr_rt SHARED $<TARGET_OBJECTS:coinstr_rt_objects>)
@@ -15,7 +14,6 @@ set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 target_link_options(coinstr_rt PRIVATE "LINKER:--version-script=${exports}"
   LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)
 set_target_properties(coinstr_rt PROPERTIES LINK_DEPENDS "${exports}")
-endif()
 
 file(GLOB sources CONFIGURE_DEPENDS fibers/*.c)
 if(sources)

@@ -25,7 +25,7 @@ function(coinstr_add_test_programs folder)
   endforeach()
 endfunction()
 
-coinstr_add_test_programs(unit LINK $<TARGET_NAME_IF_EXISTS:coinstr_tools> $<TARGET_NAME_IF_EXISTS:coinstr_rt_static> PkgConfig::CMOCKA)
+coinstr_add_test_programs(unit LINK coinstr_tools coinstr_rt_static PkgConfig::CMOCKA)
 coinstr_add_test_programs(fuzz LINK "$<LINK_LIBRARY:WHOLE_ARCHIVE,coinstr_tools_fuzzed>"
   -fsanitize=fuzzer)
 coinstr_add_test_programs(programs LINK coinstr_tools)

@@ -14,10 +14,6 @@ endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources "${CMAKE_CURRENT_SOURCE_DIR}/main.c")
-if(NOT sources)
-  add_custom_target(coinstr_generated)
-  return()
-endif()
 
 # dir/name.proto becomes "dir/name.pb-c.h".
 file(GLOB_RECURSE schemas CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.proto)
@@ -58,7 +54,6 @@ function(coinstr_add_tools_library name)
 endfunction()
 
 coinstr_add_tools_library(coinstr_tools)
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/main.c")
 add_executable(coinstr_command main.c)
 set_target_properties(coinstr_command PROPERTIES OUTPUT_NAME coinstr)
 # Subcommands register themselves, so nothing refers to their objects.
@@ -66,7 +61,6 @@ target_link_libraries(coinstr_command PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,coin
 install(TARGETS coinstr_command DESTINATION bin)
 install(FILES ../docs/coinstr.1 DESTINATION share/man/man1 OPTIONAL)
 install(FILES coinstr.bash DESTINATION share/bash-completion/completions RENAME coinstr OPTIONAL)
-endif()
 
 if(COINSTR_BUILD_TESTS)
   coinstr_add_tools_library(coinstr_tools_fuzzed)
