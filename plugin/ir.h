@@ -4,6 +4,7 @@
 
 #include <llvm-c/Core.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 #define FOR_EACH_FUNCTION(function, module)                                                        \
   for (LLVMValueRef function = LLVMGetFirstFunction(module); function;                             \

@@ -1,5 +1,6 @@
 #include "llvm_extras.h"
 
+#include <cxxabi.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Demangle/Demangle.h>
@@ -26,6 +27,14 @@ char *release(StringRef text) {
   return copy;
 }
 
+// LLVM's demangler fails on some generic lambdas, as the C++ library's does on constraints.
+std::string demangleOtherwise(const char *symbol) {
+  char *name = StringRef(symbol).starts_with("_Z")
+                   ? abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr)
+                   : nullptr;
+  return name ? adopt(name) : symbol;
+}
+
 } // namespace
 
 void *coinstr_allocate(size_t count, size_t size) {
@@ -40,7 +49,7 @@ uint64_t coinstr_hash(uint64_t seed, const void *bytes, size_t size) {
 char *coinstr_demangle(const char *symbol, coinstr_name_part part) {
   ItaniumPartialDemangler demangler;
   if (demangler.partialDemangle(symbol) || !demangler.isFunction())
-    return release(part == COINSTR_NAME_SCOPE ? "" : symbol);
+    return release(part == COINSTR_NAME_SCOPE ? "" : demangleOtherwise(symbol));
   if (part == COINSTR_NAME_SCOPE)
     return release(adopt(demangler.getFunctionDeclContextName(nullptr, nullptr)));
   std::string name = adopt(demangler.getFunctionName(nullptr, nullptr));

@@ -11,6 +11,8 @@
 #include <errno.h>
 
 COINSTR_EXPORT uint64_t coinstr_current_id(void) {
+  if (!coinstr_own_lane)
+    coinstr_recover_lane();
   const struct lane *lane = coinstr_own_lane;
   return lane && coinstr_current(lane) ? coinstr_current(lane)->id : 0;
 }
@@ -52,6 +54,8 @@ static void relabel(struct lane *lane, coroutine_record *coroutine, const char *
 }
 
 COINSTR_EXPORT void coinstr_set_label(const char *label) {
+  if (!coinstr_own_lane)
+    coinstr_recover_lane();
   struct lane *lane = coinstr_enter();
   if (!lane) {
     if (coinstr_own_lane)

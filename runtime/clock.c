@@ -51,8 +51,12 @@ static struct coinstr_clock calibrate(struct clock_sample first) {
 }
 
 void coinstr_start_clock(struct coinstr_trace_header *header, struct clock_sample first) {
-  bool uses_counter = coinstr_process.options.cycle_counter && kernel_trusts_counter();
-  header->clock = uses_counter ? calibrate(first) : (struct coinstr_clock){first.ns, 0};
+  if (coinstr_process.inheritance.clock.first_tick)
+    header->clock = coinstr_process.inheritance.clock;
+  else if (coinstr_process.options.cycle_counter && kernel_trusts_counter())
+    header->clock = calibrate(first);
+  else
+    header->clock = (struct coinstr_clock){first.ns, 0};
   header->start_ns = coinstr_clock_now(&header->clock);
   header->start_monotonic_ns = coinstr_system_ns(CLOCK_MONOTONIC);
   header->start_boottime_ns = coinstr_system_ns(CLOCK_BOOTTIME);

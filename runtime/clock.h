@@ -12,7 +12,7 @@ struct clock_sample {
 
 struct clock_sample coinstr_sample_clock(void);
 
-// Sets the header's clock to start at `first`, and its start times.
+// Sets the header's clock to start at `first`, or to go on from the parent's, and its start times.
 void coinstr_start_clock(struct coinstr_trace_header *header, struct clock_sample first);
 
 // Records how the trace's clock now stands to CLOCK_MONOTONIC.

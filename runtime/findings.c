@@ -3,8 +3,6 @@
 #include "pools.h"
 #include "process.h"
 
-static struct table findings;
-
 static struct coinstr_finding_record *find_group(const struct lane *lane,
                                                  const struct occurrence *occurrence) {
   uint32_t parts[] = {occurrence->kind, occurrence->site, occurrence->other_site,
@@ -12,13 +10,13 @@ static struct coinstr_finding_record *find_group(const struct lane *lane,
   uint64_t key = coinstr_hash_bytes(parts, sizeof parts);
   coinstr_lock_process();
   struct coinstr_finding_record *finding =
-      (struct coinstr_finding_record *)coinstr_table_find(&findings, key);
+      (struct coinstr_finding_record *)coinstr_table_find(&coinstr_process.trace.findings, key);
   if (!finding && (finding = coinstr_take_records(COINSTR_POOL_FINDINGS, 1).first)) {
     finding->site = occurrence->site;
     finding->other_site = occurrence->other_site;
     finding->call_site = occurrence->call_site;
     finding->thread = lane->shared.thread;
-    coinstr_table_add(&findings, key, (uint64_t)finding);
+    coinstr_table_add(&coinstr_process.trace.findings, key, (uint64_t)finding);
   }
   coinstr_unlock_process();
   return finding;

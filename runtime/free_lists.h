@@ -5,7 +5,7 @@
 
 #include "lane.h"
 
-enum { FREE_BATCH = 64, FREE_LIMIT = 4 * FREE_BATCH };
+enum { FREE_BATCH = 128, FREE_LIMIT = 4 * FREE_BATCH };
 
 // Laid over a free record, clear of the fields that tell a reader that it is free.
 struct __attribute__((may_alias)) free_record {

@@ -5,15 +5,6 @@
 #include "pools.h"
 #include "process.h"
 
-struct grave *coinstr_graves;
-
-// Mapped, not static: LeakSanitizer would take its addresses for references.
-bool coinstr_dig_graveyard(void) {
-  if (!coinstr_graves)
-    PUBLISH(coinstr_graves, coinstr_map(sizeof *coinstr_graves << GRAVE_BITS));
-  return coinstr_graves;
-}
-
 // Uninstrumented code may have made a frame at the same address, with another destroy function.
 static bool is_dead(const struct grave *grave, uint64_t frame) {
   struct frame_header header;

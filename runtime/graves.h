@@ -21,11 +21,6 @@ struct grave {
   uint32_t call_site;
 };
 
-extern HIDDEN struct grave *coinstr_graves;
-
-// Returns false if there is no memory.
-bool coinstr_dig_graveyard(void);
-
 HOT struct grave *coinstr_grave_for(struct grave *graves, uint64_t frame) {
   return &graves[(uint32_t)((uint32_t)(frame >> 3) * 0x9e3779b1U) >> (32 - GRAVE_BITS)];
 }

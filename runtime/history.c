@@ -6,13 +6,6 @@
 
 enum { CLAIM_TRIES = 64 };
 
-// Every block, in the order in which they are reused. Only ring_size of it is ever touched.
-static struct coinstr_block_record **ring;
-static uint32_t ring_size;
-static bool is_ring_complete;
-static uint64_t reuse_ticket;
-static uint64_t last_sequence;
-
 static struct coinstr_block_record *spare_of(struct lane *lane) {
   return (struct coinstr_block_record *)((char *)lane + COINSTR_LANE_SPARE_OFFSET);
 }
@@ -21,19 +14,19 @@ static uint64_t count_of(const struct coinstr_block_record *block) {
   return block->fill >> 32;
 }
 
-static struct coinstr_block_record *add_block(void) {
+static struct coinstr_block_record *add_block(struct ring *ring) {
   struct coinstr_block_record *block = NULL;
   coinstr_lock_process();
   size_t capacity = coinstr_process.options.history / COINSTR_BLOCK_BYTES;
-  if (!ring && capacity)
-    ring = (struct coinstr_block_record **)coinstr_map(capacity * sizeof *ring);
-  if (ring && !is_ring_complete)
+  if (!ring->blocks && capacity)
+    ring->blocks = (struct coinstr_block_record **)coinstr_map(capacity * sizeof *ring->blocks);
+  if (ring->blocks && !ring->is_complete)
     block = coinstr_take_records(COINSTR_POOL_HISTORY, 1).first;
   if (block) {
     block->in_use = true;
-    ring[ring_size++] = block;
+    ring->blocks[ring->size++] = block;
   } else {
-    PUBLISH(is_ring_complete, true); // From now on the ring is read without the lock.
+    PUBLISH(ring->is_complete, true);
   }
   coinstr_unlock_process();
   return block;
@@ -44,15 +37,15 @@ static bool claim(struct coinstr_block_record *block) {
   return !PEEK(block->in_use) && !__atomic_exchange_n(&block->in_use, true, __ATOMIC_ACQUIRE);
 }
 
-static struct coinstr_block_record *reuse_oldest_block(void) {
-  for (uint32_t i = 0; i < CLAIM_TRIES && i < ring_size; i++) {
-    struct coinstr_block_record *block = ring[ADD(reuse_ticket, 1) % ring_size];
+static struct coinstr_block_record *reuse_oldest_block(struct ring *ring) {
+  for (uint32_t i = 0; i < CLAIM_TRIES && i < ring->size; i++) {
+    struct coinstr_block_record *block = ring->blocks[ADD(ring->reuse_ticket, 1) % ring->size];
     if (!claim(block))
       continue;
     // A reader that finds the same sequence before and after its copy has a whole block.
     PUBLISH(block->sequence, 0);
     __atomic_thread_fence(__ATOMIC_RELEASE);
-    ADD(coinstr_process.header->overwritten_events, count_of(block));
+    ADD(coinstr_header()->overwritten_events, count_of(block));
     PUBLISH(block->fill, 0);
     return block;
   }
@@ -66,7 +59,7 @@ static void use_block(struct lane *lane, struct coinstr_block_record *block, uin
 }
 
 static void empty_spare(struct lane *lane) {
-  struct coinstr_trace_header *header = coinstr_process.header;
+  struct coinstr_trace_header *header = coinstr_header();
   uint64_t count = count_of(spare_of(lane));
   PUBLISH(spare_of(lane)->fill, 0);
   if (count && header->history_bytes) {
@@ -85,7 +78,7 @@ static void leave_block(struct lane *lane) {
     return;
   lane->released_block = block;
   lane->released_sequence = block->sequence;
-  ADD(coinstr_process.header->sealed_events, count_of(block));
+  ADD(coinstr_header()->sealed_events, count_of(block));
   PUBLISH(block->in_use, false);
 }
 
@@ -104,7 +97,7 @@ static bool continue_released_block(struct lane *lane) {
     PUBLISH(block->in_use, false);
     return false;
   }
-  ADD(coinstr_process.header->sealed_events, -count_of(block));
+  ADD(coinstr_header()->sealed_events, -count_of(block));
   use_block(lane, block, COINSTR_BLOCK_BYTES);
   return true;
 }
@@ -141,11 +134,12 @@ static void state_running_coroutines(struct lane *lane) {
 
 static void begin_block(struct lane *lane) {
   leave_block(lane);
-  struct coinstr_block_record *block = ACQUIRE(is_ring_complete) ? NULL : add_block();
-  if (!block && !(block = reuse_oldest_block()))
+  struct ring *ring = &coinstr_process.trace.ring;
+  struct coinstr_block_record *block = ACQUIRE(ring->is_complete) ? NULL : add_block(ring);
+  if (!block && !(block = reuse_oldest_block(ring)))
     return;
   block->lane = lane->index;
-  PUBLISH(block->sequence, ADD(last_sequence, 1) + 1);
+  PUBLISH(block->sequence, ADD(ring->last_sequence, 1) + 1);
   use_block(lane, block, COINSTR_BLOCK_BYTES);
   lane->id_high = 0;
   lane->call_site = 0;

@@ -1,7 +1,7 @@
 // Gives lanes to threads, and takes them back.
 #include "lane.h"
 
-#include "graves.h"
+#include "fork.h"
 #include "history.h"
 #include "pools.h"
 #include "process.h"
@@ -18,19 +18,20 @@ THREAD_LOCAL struct lane *coinstr_idle_lane;
 THREAD_LOCAL struct lane *coinstr_own_lane;
 static THREAD_LOCAL bool is_opening;
 
+// Each copy of the runtime has its own, since the destructor is its code.
 static pthread_key_t retirement;
 static bool has_retirement;
-static struct lane *first_retired;
-static struct lane *last_retired;
 
 void coinstr_name_thread(struct lane *lane) {
   syscall(SYS_prctl, PR_GET_NAME, lane->thread->name);
 }
 
 static void push_retired(struct lane *lane) {
+  struct own_trace *trace = &coinstr_process.trace;
+  lane->is_retired = true;
   lane->next_retired = NULL;
-  *(first_retired ? &last_retired->next_retired : &first_retired) = lane;
-  last_retired = lane;
+  *(trace->first_retired ? &trace->last_retired->next_retired : &trace->first_retired) = lane;
+  trace->last_retired = lane;
 }
 
 // The thread keeps its lane, since destructors that run later may still reach probes.
@@ -42,17 +43,20 @@ static void retire(void *unused) {
   coinstr_name_thread(lane);
   coinstr_release_block(lane);
   coinstr_lock_process();
-  push_retired(lane);
+  if (!lane->is_retired)
+    push_retired(lane);
   coinstr_unlock_process();
   coinstr_leave(lane);
 }
 
 static struct lane *take_retired(uint32_t own_tid) {
-  for (int i = 0; i < RETIRED_TRIES && first_retired; i++) {
-    struct lane *lane = first_retired;
-    first_retired = lane->next_retired;
+  struct own_trace *trace = &coinstr_process.trace;
+  for (int i = 0; i < RETIRED_TRIES && trace->first_retired; i++) {
+    struct lane *lane = trace->first_retired;
+    trace->first_retired = lane->next_retired;
+    lane->is_retired = false;
     uint32_t tid = lane->shared.tid;
-    if (tid == own_tid || syscall(SYS_tgkill, coinstr_process.header->pid, tid, 0) != 0)
+    if (tid == own_tid || syscall(SYS_tgkill, coinstr_header()->pid, tid, 0) != 0)
       return lane;
     push_retired(lane);
   }
@@ -64,8 +68,8 @@ static struct lane *make_lane(void) {
   struct lane *lane = taken.first;
   if (lane) {
     lane->index = taken.index;
-    lane->clock = coinstr_process.header->clock;
-    lane->graves = coinstr_graves;
+    lane->clock = coinstr_header()->clock;
+    lane->graves = coinstr_process.graves;
   }
   return lane;
 }
@@ -88,17 +92,24 @@ static bool give_thread_record(struct lane *lane, uint32_t tid) {
   return true;
 }
 
-static struct lane *find_lane(uint32_t tid) {
-  coinstr_lock_process();
-  if (!has_retirement)
-    has_retirement = pthread_key_create(&retirement, retire) == 0;
+// The lane that another copy of the runtime gave this thread.
+static struct lane *find_lane_of(uint32_t tid) {
+  struct coinstr_chunk_header *chunk = NULL;
+  while (coinstr_process.has_had_copies &&
+         (chunk = coinstr_next_chunk(COINSTR_POOL_LANES, chunk))) {
+    union lane_record *records = (union lane_record *)(chunk + 1);
+    for (uint32_t i = 0; i < chunk->count; i++)
+      if (records[i].lane.shared.tid == tid && !records[i].lane.is_retired)
+        return &records[i].lane;
+  }
+  return NULL;
+}
+
+static struct lane *find_vacant_lane(uint32_t tid) {
   struct lane *lane = take_retired(tid);
   if (!lane)
     lane = make_lane();
-  if (lane && !give_thread_record(lane, tid))
-    lane = NULL;
-  coinstr_unlock_process();
-  return lane;
+  return lane && give_thread_record(lane, tid) ? lane : NULL;
 }
 
 static void move_in(struct lane *lane, uint32_t tid) {
@@ -112,9 +123,23 @@ static void move_in(struct lane *lane, uint32_t tid) {
     coinstr_table_clear(&lane->routes);
   PUBLISH(lane->shared.tid, tid);
   coinstr_watch_thread(lane);
+  coinstr_inherit_stack(lane);
   coinstr_open_history(lane);
-  if (has_retirement)
+}
+
+static struct lane *acquire_lane(void) {
+  uint32_t tid = (uint32_t)syscall(SYS_gettid);
+  coinstr_lock_process();
+  if (!has_retirement)
+    has_retirement = pthread_key_create(&retirement, retire) == 0;
+  struct lane *own = find_lane_of(tid);
+  struct lane *lane = own ? own : find_vacant_lane(tid);
+  coinstr_unlock_process();
+  if (lane && !own)
+    move_in(lane, tid);
+  if (lane && has_retirement)
     pthread_setspecific(retirement, lane);
+  return lane;
 }
 
 struct lane *coinstr_open_lane(void) {
@@ -123,15 +148,25 @@ struct lane *coinstr_open_lane(void) {
   is_opening = true;
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
   int saved_errno = errno;
-  uint32_t tid = (uint32_t)syscall(SYS_gettid);
-  struct lane *lane = coinstr_start_tracing() ? find_lane(tid) : NULL;
-  if (lane)
-    move_in(lane, tid);
+  struct lane *lane = coinstr_start_tracing() ? acquire_lane() : NULL;
   errno = saved_errno;
   coinstr_own_lane = lane;
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
   is_opening = false;
   return lane;
+}
+
+bool coinstr_is_in_probe(void) {
+  return is_opening || coinstr_own_lane != coinstr_idle_lane;
+}
+
+void coinstr_recover_lane(void) {
+  bool may_have_lane =
+      coinstr_process.has_had_copies && PEEK(coinstr_process.state) == PROCESS_TRACING;
+  struct lane *lane =
+      may_have_lane || PEEK(coinstr_process.inheritance.current) ? coinstr_open_lane() : NULL;
+  if (lane)
+    coinstr_leave(lane);
 }
 
 // A static runtime may be unloaded with its library, before the threads that used it end.

@@ -98,6 +98,7 @@ struct lane {
   struct coinstr_block_record *released_block;
   uint64_t released_sequence;
   struct lane *next_retired;
+  bool is_retired;
   struct ongoing long_chain;
   uint64_t long_chain_start_ns;
   uint32_t burdens_made;
@@ -139,6 +140,13 @@ HOT void coinstr_leave(struct lane *lane) {
 // For when coinstr_enter gave NULL. Gives the thread a lane, already entered, starting the trace
 // if need be; or gives NULL if nothing can be traced here and now.
 struct lane *coinstr_open_lane(void);
+
+// Gives the thread its lane if it has none here but may be in a coroutine: in a forked child, or
+// through another copy of the runtime.
+void coinstr_recover_lane(void);
+
+// Whether a signal handler has interrupted this thread in a probe.
+bool coinstr_is_in_probe(void);
 
 void coinstr_name_thread(struct lane *lane);
 

@@ -5,8 +5,6 @@
 
 enum { ID_BATCH = 256, MAX_ABANDONED = 1 << 20 };
 
-static uint64_t ids_taken;
-
 coroutine_record *coinstr_visit_create(struct visit *visit, struct birth birth) {
   struct lane *lane = visit->lane;
   if (!birth.entry || !coinstr_refill(&lane->free_coroutines, COINSTR_POOL_COROUTINES)) {
@@ -14,7 +12,7 @@ coroutine_record *coinstr_visit_create(struct visit *visit, struct birth birth) 
     return NULL;
   }
   if (lane->next_id == lane->id_limit) {
-    lane->next_id = ADD(ids_taken, ID_BATCH) + 1;
+    lane->next_id = ADD(coinstr_process.ids_taken, ID_BATCH) + 1;
     lane->id_limit = lane->next_id + ID_BATCH;
   }
   struct coinstr_totals_record *function = coinstr_borrow_totals(lane, birth.entry);
@@ -76,26 +74,25 @@ static void pause_current(struct lane *lane, struct pause pause) {
   coinstr_return_totals(lane, function);
 }
 
-static bool is_on_stack(const struct lane *lane, const coroutine_record *wanted) {
+bool coinstr_visit_abandon(struct visit *visit, uint64_t id) {
+  struct lane *lane = visit->lane;
   const coroutine_record *coroutine = coinstr_current(lane);
-  for (unsigned depth = 0; depth < MAX_ABANDONED && coinstr_runs_on(coroutine, lane); depth++) {
-    if (coroutine == wanted)
-      return true;
+  unsigned depth = 0;
+  for (; depth < MAX_ABANDONED && coinstr_runs_on(coroutine, lane) && coroutine->id != id; depth++)
     coroutine = coinstr_outer_of(coroutine);
-  }
-  return false;
+  if (id ? !coinstr_runs_on(coroutine, lane) || coroutine->id != id : coroutine != NULL)
+    return false;
+  while (depth-- > 0)
+    pause_current(lane, (struct pause){.site = coinstr_site_of(coinstr_current(lane))});
+  return true;
 }
 
-// Makes a running coroutine the current one, after a longjmp or a stack switch that we did not see.
-static void mend_stack(struct lane *lane, coroutine_record *coroutine) {
-  if (is_on_stack(lane, coroutine)) {
-    while (coinstr_current(lane) != coroutine) {
-      coinstr_count_loss(COINSTR_LOST_SWITCHES, 1);
-      pause_current(lane, (struct pause){.site = coinstr_site_of(coinstr_current(lane))});
-    }
-    return;
-  }
+// Makes a running coroutine the current one, after a jump or a stack switch that we did not see.
+static void mend_stack(struct visit *visit, coroutine_record *coroutine) {
+  struct lane *lane = visit->lane;
   coinstr_count_loss(COINSTR_LOST_SWITCHES, 1);
+  if (coinstr_visit_abandon(visit, coroutine->id))
+    return;
   coinstr_prepare_history(lane, coroutine->id, 0);
   coinstr_write_event(lane, COINSTR_EVENT_OPEN, coinstr_site_of(coroutine), coroutine->id, 4, 0);
   coinstr_begin_slice(lane, coroutine, coinstr_site_of(coroutine));
@@ -105,7 +102,7 @@ bool coinstr_visit_pause(struct visit *visit, coroutine_record *coroutine, struc
   if (coinstr_state_of(coroutine) != COINSTR_STATE_RUNNING)
     return false;
   if (coinstr_current(visit->lane) != coroutine)
-    mend_stack(visit->lane, coroutine);
+    mend_stack(visit, coroutine);
   pause_current(visit->lane, pause);
   return true;
 }

@@ -14,6 +14,10 @@ void coinstr_visit_resume(struct visit *visit, coroutine_record *coroutine);
 // Returns false, and does nothing, unless the coroutine is running.
 bool coinstr_visit_pause(struct visit *visit, coroutine_record *coroutine, struct pause pause);
 
+// Suspends, where they stand, the coroutines nested in the one with `id`, or all for 0. Returns
+// false, and does nothing, if that one is not running on this thread.
+bool coinstr_visit_abandon(struct visit *visit, uint64_t id);
+
 void coinstr_visit_decline(struct visit *visit, coroutine_record *coroutine);
 
 // For a coroutine that is not running.

@@ -6,11 +6,35 @@
 #include "text.h"
 #include "trace_clock.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
+#include <sys/auxv.h>
 
-static struct table recorded; // From a start address to a hash of what was last seen there.
-static unsigned long long loads_seen;
+struct loaded_file {
+  const char *name;
+  uint64_t bias;
+  const ElfW(Phdr) * segments;
+  size_t segment_count;
+};
+
+// Unlike dl_iterate_phdr, this takes no lock, which a forked child could find held for ever.
+static bool find_file(uint64_t address, struct loaded_file *file) {
+  struct dl_find_object found;
+  if (_dl_find_object((void *)address, &found) != 0)
+    return false;
+  *file = (struct loaded_file){.name = found.dlfo_link_map->l_name,
+                               .bias = found.dlfo_link_map->l_addr};
+  if (*file->name) {
+    const ElfW(Ehdr) *header = found.dlfo_map_start;
+    file->segments = (const ElfW(Phdr) *)((const char *)header + header->e_phoff);
+    file->segment_count = header->e_phnum;
+  } else {
+    file->segments = (const ElfW(Phdr) *)getauxval(AT_PHDR);
+    file->segment_count = getauxval(AT_PHNUM);
+  }
+  return true;
+}
 
 static size_t align_to(size_t size, size_t alignment) {
   return (size + alignment - 1) / alignment * alignment;
@@ -31,12 +55,12 @@ static void find_build_id(const char *notes, const ElfW(Phdr) * segment,
   }
 }
 
-static void describe(const struct dl_phdr_info *info, struct coinstr_module_record *module) {
-  module->bias = info->dlpi_addr;
+static void describe(const struct loaded_file *file, struct coinstr_module_record *module) {
+  module->bias = file->bias;
   module->start_address = UINT64_MAX;
-  for (unsigned i = 0; i < info->dlpi_phnum; i++) {
-    const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
-    uint64_t start = info->dlpi_addr + segment->p_vaddr;
+  for (size_t i = 0; i < file->segment_count; i++) {
+    const ElfW(Phdr) *segment = &file->segments[i];
+    uint64_t start = file->bias + segment->p_vaddr;
     if (segment->p_type == PT_NOTE)
       find_build_id((const char *)start, segment, module);
     if (segment->p_type == PT_LOAD && start < module->start_address)
@@ -60,50 +84,33 @@ static uint32_t intern_path(const char *name) {
   return coinstr_intern(path);
 }
 
-static void record(const struct dl_phdr_info *info) {
+void coinstr_record_module(uint64_t address) {
+  struct loaded_file file;
+  if (!find_file(address, &file))
+    return;
   struct coinstr_module_record seen = {0};
-  describe(info, &seen);
-  uint64_t hash = coinstr_hash_bytes(info->dlpi_name, coinstr_length(info->dlpi_name, PATH_MAX));
+  describe(&file, &seen);
+  uint64_t hash = coinstr_hash_bytes(file.name, coinstr_length(file.name, PATH_MAX));
   hash = coinstr_mix(hash, coinstr_hash_bytes(&seen, sizeof seen)) | 1;
-  if (coinstr_table_find(&recorded, seen.start_address) == hash)
+  if (coinstr_table_find(&coinstr_process.modules, seen.start_address) == hash)
     return;
   struct coinstr_module_record *module = coinstr_take_records(COINSTR_POOL_MODULES, 1).first;
   if (!module)
     return;
-  seen.seen_ns = coinstr_clock_now(&coinstr_process.header->clock);
+  seen.seen_ns = coinstr_clock_now(&coinstr_header()->clock);
   *module = seen;
-  PUBLISH(module->path, intern_path(info->dlpi_name));
-  coinstr_table_add(&recorded, seen.start_address, hash);
-}
-
-static int record_if_new(struct dl_phdr_info *info, size_t size, void *loads) {
-  (void)size;
-  *(unsigned long long *)loads = info->dlpi_adds;
-  if (info->dlpi_adds == PEEK(loads_seen))
-    return 1;
-  coinstr_lock_process();
-  record(info);
-  coinstr_unlock_process();
-  return 0;
-}
-
-void coinstr_record_modules(void) {
-  unsigned long long loads = 0;
-  dl_iterate_phdr(record_if_new, &loads);
-  PUBLISH(loads_seen, loads);
-}
-
-static int has_code_at(struct dl_phdr_info *info, size_t size, void *address) {
-  (void)size;
-  for (unsigned i = 0; i < info->dlpi_phnum; i++) {
-    const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
-    if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X) &&
-        (uint64_t)address - (info->dlpi_addr + segment->p_vaddr) < segment->p_memsz)
-      return 1;
-  }
-  return 0;
+  PUBLISH(module->path, intern_path(file.name));
+  coinstr_table_add(&coinstr_process.modules, seen.start_address, hash);
 }
 
 bool coinstr_is_code(uint64_t address) {
-  return dl_iterate_phdr(has_code_at, (void *)address);
+  struct loaded_file file = {0};
+  find_file(address, &file);
+  for (size_t i = 0; i < file.segment_count; i++) {
+    const ElfW(Phdr) *segment = &file.segments[i];
+    if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X) &&
+        address - (file.bias + segment->p_vaddr) < segment->p_memsz)
+      return true;
+  }
+  return false;
 }

@@ -5,8 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// These take the loader's lock, so the caller must not hold the process lock.
-void coinstr_record_modules(void);
+// Makes sure that the trace has the file around an address. Needs the process lock.
+void coinstr_record_module(uint64_t address);
+
 bool coinstr_is_code(uint64_t address);
 
 #endif

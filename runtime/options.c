@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include "text.h"
+#include "warn.h"
 
 struct span {
   const char *start;
@@ -60,9 +61,14 @@ static const char *parse_duration(struct span value, option_duration *out) {
   return NULL;
 }
 
+static const struct unit no_unit[] = {{"", 1}, {NULL, 0}};
+
 static const char *parse_depth(struct span value, option_depth *out) {
-  static const struct unit units[] = {{"", 1}, {NULL, 0}};
-  return parse_quantity(value, units, MAX_CREATION_STACK, out) ? NULL : "a number from 0 to 64";
+  return parse_quantity(value, no_unit, MAX_CREATION_STACK, out) ? NULL : "a number from 0 to 64";
+}
+
+static const char *parse_number(struct span value, option_number *out) {
+  return parse_quantity(value, no_unit, UINT64_MAX, out) ? NULL : "a number";
 }
 
 static const char *parse_flag(struct span value, option_flag *out) {

@@ -12,6 +12,7 @@ typedef char option_path[PATH_MAX];
 typedef uint64_t option_bytes;
 typedef uint64_t option_duration; // Nanoseconds.
 typedef uint64_t option_depth;
+typedef uint64_t option_number;
 typedef bool option_flag;
 
 // Type, name and default.
@@ -23,6 +24,7 @@ typedef bool option_flag;
   OPTION(depth, creation_stack, "0")                                                               \
   OPTION(flag, function_events, "0")                                                               \
   OPTION(flag, cycle_counter, "1")                                                                 \
+  OPTION(number, run_id, "0")                                                                      \
   OPTION(flag, enabled, "1")
 
 struct options {

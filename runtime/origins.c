@@ -8,8 +8,6 @@
 
 enum { OWN_FRAMES = 8 }; // At least as many as lie above the ramp's caller.
 
-static struct table recorded;
-
 // Appends the frames beyond the caller, and returns the new count.
 static COLD uint32_t add_native_frames(uint64_t *addresses, uint32_t count) {
   void *frames[OWN_FRAMES + MAX_CREATION_STACK];
@@ -26,18 +24,18 @@ static COLD uint32_t add_native_frames(uint64_t *addresses, uint32_t count) {
 static uint32_t intern_addresses(const uint64_t *addresses, uint32_t count) {
   uint64_t key = coinstr_hash_bytes(addresses, count * sizeof *addresses);
   coinstr_lock_process();
-  uint32_t index = (uint32_t)coinstr_table_find(&recorded, key);
+  uint32_t index = (uint32_t)coinstr_table_find(&coinstr_process.origins, key);
   struct records taken = {0};
   if (!index && (taken = coinstr_take_records(COINSTR_POOL_ORIGINS, count + 1)).first) {
     uint64_t *words = taken.first;
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
+      coinstr_record_module(addresses[i]);
       PUBLISH(words[i + 1], addresses[i]);
+    }
     PUBLISH(words[0], count);
-    coinstr_table_add(&recorded, key, index = taken.index);
+    coinstr_table_add(&coinstr_process.origins, key, index = taken.index);
   }
   coinstr_unlock_process();
-  if (taken.first)
-    coinstr_record_modules();
   return index;
 }
 

@@ -8,18 +8,17 @@
 
 enum { KB = 1024, MB = 1024 * KB, MAX_STRING_BYTES = 64 * KB };
 
-struct pool {
+struct pool_shape {
   uint32_t record_size;
   uint32_t limit; // docs/limits.md lists these.
   // Chunks double in size between these two, so the file grows with use.
-  uint32_t chunk_bytes;
+  uint32_t first_chunk_bytes;
   uint32_t max_chunk_bytes;
-  struct coinstr_chunk_header *last;
 };
 
-#define POOL(type, limit, first, max) {sizeof(type), limit, first, max, NULL}
+#define POOL(type, limit, first, max) {sizeof(type), limit, first, max}
 
-static struct pool pools[COINSTR_POOL_COUNT] = {
+static const struct pool_shape shapes[COINSTR_POOL_COUNT] = {
     [COINSTR_POOL_STRINGS] = POOL(char, 1024 * MB, 16 * KB, 256 * KB),
     [COINSTR_POOL_SITES] = POOL(struct coinstr_site_record, COINSTR_SITE_MASK, 8 * KB, 256 * KB),
     [COINSTR_POOL_COROUTINES] = POOL(struct coinstr_coroutine_record, 1 << 25, 16 * KB, MB),
@@ -36,47 +35,53 @@ static struct pool pools[COINSTR_POOL_COUNT] = {
     [COINSTR_POOL_HISTORY] = POOL(struct coinstr_block_record, 1 << 24, 132 * KB, 16 * MB),
 };
 
-static struct coinstr_chunk_header *last_chunk;
-static struct table strings;
+static struct pool *pool_of(enum coinstr_pool kind) {
+  return &coinstr_process.trace.pools[kind];
+}
 
-static void link_chunk(struct coinstr_chunk_header *chunk, uint64_t offset) {
-  struct coinstr_trace_header *header = coinstr_process.header;
-  if (last_chunk) {
-    last_chunk->next_address = chunk->address;
-    PUBLISH(last_chunk->next, offset);
+void coinstr_link_chunk(struct coinstr_chunk_header *chunk, uint64_t offset) {
+  struct own_trace *trace = &coinstr_process.trace;
+  if (trace->last_chunk) {
+    trace->last_chunk->next_address = chunk->address;
+    PUBLISH(trace->last_chunk->next, offset);
   } else {
-    header->first_chunk_address = chunk->address;
-    PUBLISH(header->first_chunk, offset);
+    trace->header->first_chunk_address = chunk->address;
+    PUBLISH(trace->header->first_chunk, offset);
   }
-  last_chunk = chunk;
+  trace->last_chunk = trace->pools[chunk->pool].last = chunk;
+  trace->pools[chunk->pool].chunks++;
 }
 
 static uint32_t limit_of(enum coinstr_pool kind) {
   return kind == COINSTR_POOL_HISTORY
              ? (uint32_t)(coinstr_process.options.history / COINSTR_BLOCK_BYTES)
-             : pools[kind].limit;
+             : shapes[kind].limit;
+}
+
+static size_t next_chunk_bytes(enum coinstr_pool kind, uint32_t count) {
+  const struct pool_shape *shape = &shapes[kind];
+  size_t bytes = shape->first_chunk_bytes;
+  for (uint32_t i = 0; i < pool_of(kind)->chunks && bytes * 2 <= shape->max_chunk_bytes; i++)
+    bytes *= 2;
+  size_t header_bytes = sizeof(struct coinstr_chunk_header);
+  size_t least = header_bytes + (size_t)count * shape->record_size;
+  size_t most =
+      header_bytes + (size_t)(limit_of(kind) - coinstr_record_count(kind)) * shape->record_size;
+  return bytes < least ? least : bytes > most ? most : bytes;
 }
 
 static bool add_chunk(enum coinstr_pool kind, uint32_t count) {
-  struct pool *pool = &pools[kind];
-  uint32_t taken = coinstr_record_count(kind);
-  size_t least = sizeof *last_chunk + (size_t)count * pool->record_size;
-  size_t most = sizeof *last_chunk + (size_t)(limit_of(kind) - taken) * pool->record_size;
-  size_t bytes = pool->chunk_bytes < most ? pool->chunk_bytes : most;
-  // History that no file will keep is not worth the program's memory.
   struct space space =
-      coinstr_take_space(bytes > least ? bytes : least, kind != COINSTR_POOL_HISTORY);
-  if (!space.address)
+      coinstr_take_space(next_chunk_bytes(kind, count), kind != COINSTR_POOL_HISTORY);
+  struct coinstr_chunk_header *chunk = (struct coinstr_chunk_header *)space.address;
+  if (!chunk)
     return false;
-  if (pool->chunk_bytes * 2 <= pool->max_chunk_bytes)
-    pool->chunk_bytes *= 2;
-  struct coinstr_chunk_header *chunk = pool->last = (struct coinstr_chunk_header *)space.address;
   chunk->address = (uint64_t)chunk;
   chunk->size = space.bytes;
   chunk->pool = kind;
-  chunk->record_size = pool->record_size;
-  chunk->first_index = taken + 1;
-  link_chunk(chunk, space.offset);
+  chunk->record_size = shapes[kind].record_size;
+  chunk->first_index = coinstr_record_count(kind) + 1;
+  coinstr_link_chunk(chunk, space.offset);
   return true;
 }
 
@@ -85,13 +90,13 @@ static char *record_in(const struct coinstr_chunk_header *chunk, size_t position
 }
 
 struct records coinstr_take_records(enum coinstr_pool kind, uint32_t count) {
-  struct coinstr_chunk_header *chunk = pools[kind].last;
+  struct coinstr_chunk_header *chunk = pool_of(kind)->last;
   if (count > limit_of(kind) - coinstr_record_count(kind))
     return (struct records){0};
   if (!chunk || record_in(chunk, (size_t)chunk->count + count) > (char *)chunk + chunk->size) {
     if (!add_chunk(kind, count))
       return (struct records){0};
-    chunk = pools[kind].last;
+    chunk = pool_of(kind)->last;
   }
   struct records taken = {record_in(chunk, chunk->count), chunk->first_index + chunk->count};
   PUBLISH(chunk->count, chunk->count + count);
@@ -99,14 +104,13 @@ struct records coinstr_take_records(enum coinstr_pool kind, uint32_t count) {
 }
 
 uint32_t coinstr_record_count(enum coinstr_pool kind) {
-  const struct coinstr_chunk_header *last = pools[kind].last;
+  const struct coinstr_chunk_header *last = pool_of(kind)->last;
   return last ? last->first_index - 1 + last->count : 0;
 }
 
 struct coinstr_chunk_header *coinstr_next_chunk(enum coinstr_pool kind,
                                                 const struct coinstr_chunk_header *previous) {
-  uint64_t address =
-      previous ? previous->next_address : coinstr_process.header->first_chunk_address;
+  uint64_t address = previous ? previous->next_address : coinstr_header()->first_chunk_address;
   struct coinstr_chunk_header *chunk = (struct coinstr_chunk_header *)address;
   while (chunk && chunk->pool != kind)
     chunk = (struct coinstr_chunk_header *)chunk->next_address;
@@ -126,13 +130,13 @@ uint32_t coinstr_intern(const char *string) {
     return 0;
   size_t length = coinstr_length(string, MAX_STRING_BYTES - 1);
   uint64_t key = coinstr_hash_bytes(string, length);
-  uint32_t index = (uint32_t)coinstr_table_find(&strings, key);
+  uint32_t index = (uint32_t)coinstr_table_find(&coinstr_process.strings, key);
   if (index)
     return index;
   struct records copy = coinstr_take_records(COINSTR_POOL_STRINGS, (uint32_t)length + 1);
   if (copy.first) {
     coinstr_copy(copy.first, string, length);
-    coinstr_table_add(&strings, key, copy.index);
+    coinstr_table_add(&coinstr_process.strings, key, copy.index);
   }
   return copy.index;
 }

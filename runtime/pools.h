@@ -14,6 +14,9 @@ struct records {
 // Adjacent, zeroed records.
 struct records coinstr_take_records(enum coinstr_pool pool, uint32_t count);
 
+// Adds a chunk, whose own links are 0, to the end of the trace.
+void coinstr_link_chunk(struct coinstr_chunk_header *chunk, uint64_t offset);
+
 uint32_t coinstr_record_count(enum coinstr_pool pool);
 
 // Takes time in proportion to the number of chunks.

@@ -87,4 +87,8 @@ COINSTR_EXPORT void COINSTR_PROBE(call_resume)(uint32_t reading,
 COINSTR_EXPORT void COINSTR_PROBE(call_destroy)(uint32_t reading,
                                                 struct coinstr_descriptor *descriptor, void *frame);
 
+// Around setjmp, which returns again when a longjmp lands there. They pass the current ID.
+COINSTR_EXPORT uint64_t COINSTR_PROBE(before_setjmp)(void);
+COINSTR_EXPORT void COINSTR_PROBE(after_setjmp)(uint64_t id);
+
 #endif

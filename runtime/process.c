@@ -1,34 +1,78 @@
 #include "process.h"
 
 #include "clock.h"
+#include "fork.h"
 #include "graves.h"
-#include "lane.h"
-#include "modules.h"
+#include "run.h"
 #include "text.h"
 #include "trace_file.h"
+#include "warn.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
 
-struct process coinstr_process;
+// Stands in until this copy of the runtime has joined the process, and for good if untraced.
+static struct process placeholder;
+struct process *coinstr_process_address = &placeholder;
+static bool has_joined;
 
-static void configure(void) {
-  static bool configured;
-  if (configured)
+static void configure(struct process *process) {
+  process->standard_error = coinstr_identify(STDERR_FILENO);
+  coinstr_parse_options(&process->options, secure_getenv("COINSTR_OPTIONS"));
+  syscall(SYS_getcwd, process->directory, sizeof process->directory);
+  process->loaded_ns = coinstr_system_ns(CLOCK_REALTIME);
+}
+
+// Mapped, not static, also since LeakSanitizer would take the addresses in it for references.
+static struct process *found_process(void) {
+  configure(&placeholder);
+  if (!placeholder.options.enabled)
+    return NULL;
+  struct process *process = coinstr_map(sizeof *process);
+  if (!process) {
+    WARN("there is no memory for a trace; the program runs untraced");
+    return NULL;
+  }
+  coinstr_copy(process, &placeholder, offsetof(struct process, lock));
+  coinstr_mark_process(process);
+  coinstr_prepare_descriptor();
+  return process;
+}
+
+// Early, before the program can change its environment or directory. An even earlier constructor
+// that reaches a probe comes here first.
+__attribute__((constructor(101))) static void join_process(void) {
+  if (has_joined)
     return;
-  configured = true;
-  coinstr_parse_options(&coinstr_process.options, secure_getenv("COINSTR_OPTIONS"));
-  if (!coinstr_process.options.enabled)
-    PUBLISH(coinstr_process.state, PROCESS_UNTRACED);
-  coinstr_note_directory();
+  has_joined = true;
+  int saved_errno = errno;
+  struct process *process = coinstr_find_marked_process();
+  if (process)
+    process->has_had_copies = true;
+  else
+    process = found_process();
+  if (process) {
+    ADD(process->copies, 1);
+    // In a library that was loaded anew, which its unloading had taken for the end.
+    if (ACQUIRE(process->state) == PROCESS_TRACING) {
+      __atomic_fetch_and(&process->trace.header->flags, ~COINSTR_TRACE_EXITED, __ATOMIC_RELAXED);
+      process->trace.header->end_ns = 0;
+    }
+    coinstr_process_address = process;
+    coinstr_handle_forks();
+  } else {
+    placeholder.state = PROCESS_UNTRACED;
+  }
+  errno = saved_errno;
 }
 
 static void describe_process(struct coinstr_trace_header *header) {
   const struct options *options = &coinstr_process.options;
   header->pid = (uint32_t)syscall(SYS_getpid);
   header->parent_pid = (uint32_t)syscall(SYS_getppid);
+  header->run_id = coinstr_run_id();
   header->history_bytes = options->history;
   header->stall_ns = options->stall;
   header->blocked_ns = options->blocked;
@@ -42,23 +86,25 @@ static void describe_process(struct coinstr_trace_header *header) {
 static bool create_trace(void) {
   // The clock is calibrated over the time that the file takes to create.
   struct clock_sample first = coinstr_sample_clock();
-  struct coinstr_trace_header *header = coinstr_dig_graveyard() ? coinstr_create_file() : NULL;
-  if (!header) {
-    WARN("there is no memory for a trace; the program runs untraced");
+  if (!coinstr_process.graves)
+    coinstr_process.graves = coinstr_map(sizeof(struct grave) << GRAVE_BITS);
+  if (!coinstr_process.graves || !coinstr_create_file() || !coinstr_inherit_chunks()) {
+    if (!coinstr_process.trace.file.has_warned)
+      WARN("there is no memory for a trace; the program runs untraced");
     return false;
   }
+  struct coinstr_trace_header *header = coinstr_header();
   describe_process(header);
   coinstr_start_clock(header, first);
   coinstr_copy(header->magic, COINSTR_TRACE_MAGIC, sizeof header->magic);
   PUBLISH(header->version, COINSTR_TRACE_VERSION);
-  coinstr_process.header = header;
   return true;
 }
 
 bool coinstr_start_tracing(void) {
+  join_process();
   if (ACQUIRE(coinstr_process.state) == PROCESS_IDLE) {
     coinstr_lock_process();
-    configure();
     if (coinstr_process.state == PROCESS_IDLE)
       PUBLISH(coinstr_process.state, create_trace() ? PROCESS_TRACING : PROCESS_UNTRACED);
     coinstr_unlock_process();
@@ -66,27 +112,20 @@ bool coinstr_start_tracing(void) {
   return ACQUIRE(coinstr_process.state) == PROCESS_TRACING;
 }
 
-// Early, before the program can change its environment or directory.
-__attribute__((constructor(101))) static void on_load(void) {
-  int saved_errno = errno;
-  coinstr_lock_process();
-  configure();
-  coinstr_unlock_process();
-  errno = saved_errno;
-}
-
-// The lowest priority runs last, after atexit handlers and static destructors.
+// The lowest priority runs last, after atexit handlers and static destructors. The process ID
+// differs after vfork.
 __attribute__((destructor(101))) static void on_normal_exit(void) {
-  struct coinstr_trace_header *header = coinstr_process.header;
-  if (ACQUIRE(coinstr_process.state) != PROCESS_TRACING || header->pid != syscall(SYS_getpid))
+  bool is_last_copy = ADD(coinstr_process.copies, -1) == 1;
+  struct coinstr_trace_header *header = coinstr_header();
+  if (!is_last_copy || ACQUIRE(coinstr_process.state) != PROCESS_TRACING ||
+      header->pid != syscall(SYS_getpid))
     return;
-  struct lane *lane = coinstr_enter();
-  if (lane) {
-    coinstr_name_thread(lane);
-    coinstr_record_modules();
-    coinstr_leave(lane);
-  }
+  int saved_errno = errno;
+  if (coinstr_own_lane)
+    coinstr_name_thread(coinstr_own_lane);
+  header->last_pid = coinstr_last_pid();
   header->end_ns = coinstr_clock_now(&header->clock);
   coinstr_note_drift(header);
   __atomic_fetch_or(&header->flags, COINSTR_TRACE_EXITED, __ATOMIC_RELEASE); // Publishes end_ns.
+  errno = saved_errno;
 }

@@ -1,6 +1,5 @@
 #include "sites.h"
 
-#include "modules.h"
 #include "pools.h"
 #include "process.h"
 #include "table.h"
@@ -8,8 +7,6 @@
 _Static_assert((int)COINSTR_DESCRIBES_ENTRY == COINSTR_SITE_ENTRY &&
                    (int)COINSTR_DESCRIBES_CALL == COINSTR_SITE_CALL,
                "descriptors and records number their kinds alike");
-
-static struct table registered;
 
 static uint32_t copy_sites(const struct coinstr_descriptor *descriptor, uint64_t frame_bytes) {
   struct records taken = coinstr_take_records(COINSTR_POOL_SITES, descriptor->site_count);
@@ -30,7 +27,7 @@ static uint32_t copy_sites(const struct coinstr_descriptor *descriptor, uint64_t
     sites[i].column = site->column;
     PUBLISH(sites[i].kind, site->kind);
   }
-  coinstr_table_add(&registered, descriptor->hash, taken.index);
+  coinstr_table_add(&coinstr_process.sites, descriptor->hash, taken.index);
   return taken.index;
 }
 
@@ -38,9 +35,8 @@ uint32_t coinstr_register_sites(struct coinstr_descriptor *descriptor, uint64_t 
   uint32_t first = ACQUIRE(descriptor->first_site);
   if (first)
     return first;
-  coinstr_record_modules();
   coinstr_lock_process();
-  first = (uint32_t)coinstr_table_find(&registered, descriptor->hash);
+  first = (uint32_t)coinstr_table_find(&coinstr_process.sites, descriptor->hash);
   if (!first)
     first = copy_sites(descriptor, frame_bytes);
   coinstr_unlock_process();

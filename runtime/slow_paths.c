@@ -30,8 +30,8 @@ coroutine_record *coinstr_create_slowly(struct lane *lane, struct coinstr_descri
                                         struct origin origin) {
   struct visit visit;
   bool has_lane = coinstr_begin_visit(&visit, lane);
-  if (ACQUIRE(coinstr_graves))
-    coinstr_clear_grave(coinstr_graves, frame);
+  if (ACQUIRE(coinstr_process.state) == PROCESS_TRACING)
+    coinstr_clear_grave(coinstr_process.graves, frame);
   if (!has_lane) {
     coinstr_count_loss(COINSTR_LOST_COROUTINES, 1);
     return NULL;

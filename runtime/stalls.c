@@ -91,7 +91,7 @@ static struct absence begin_epoch(struct lane *lane) {
   struct absence absence = coinstr_update_usage(&lane->shared.usage, now);
   coinstr_write_epoch(lane);
   coinstr_name_thread(lane);
-  struct coinstr_trace_header *header = coinstr_process.header;
+  struct coinstr_trace_header *header = coinstr_header();
   if (now > PEEK(header->recent_ns) + DRIFT_PERIOD_NS)
     coinstr_note_drift(header);
   return absence;

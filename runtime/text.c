@@ -1,10 +1,5 @@
 #include "text.h"
 
-#include "system.h"
-
-#include <signal.h>
-#include <time.h>
-
 struct text coinstr_text(char *buffer, size_t capacity) {
   buffer[0] = '\0';
   return (struct text){.start = buffer, .capacity = capacity};
@@ -42,8 +37,17 @@ size_t coinstr_length(const char *string, size_t limit) {
   return length;
 }
 
-void coinstr_copy(void *to, const void *from, size_t bytes) {
+void coinstr_zero(void *memory, size_t bytes) {
   for (size_t i = 0; i < bytes; i++)
+    ((volatile char *)memory)[i] = 0;
+}
+
+void coinstr_copy(void *to, const void *from, size_t bytes) {
+  typedef uint64_t __attribute__((aligned(1), may_alias)) word;
+  size_t i = 0;
+  for (; i + sizeof(word) <= bytes; i += sizeof(word))
+    *(volatile word *)((char *)to + i) = *(const word *)((const char *)from + i);
+  for (; i < bytes; i++)
     ((volatile char *)to)[i] = ((const char *)from)[i];
 }
 
@@ -61,31 +65,4 @@ uint64_t coinstr_parse_number(const char **cursor) {
         __builtin_add_overflow(number, **cursor - '0', &number))
       number = UINT64_MAX;
   return number;
-}
-
-// Standard error may be a closed pipe or a file at its size limit. The signal that either raises
-// is ours, not the program's, so it is blocked and taken back.
-static void write_without_signals(const char *bytes, size_t length) {
-  uint64_t ours = 1ULL << (SIGPIPE - 1) | 1ULL << (SIGXFSZ - 1);
-  uint64_t blocked = 0;
-  uint64_t pending = 0;
-  syscall(SYS_rt_sigprocmask, SIG_BLOCK, &ours, &blocked, sizeof ours);
-  syscall(SYS_rt_sigpending, &pending, sizeof pending);
-  ours &= ~pending;
-  if (syscall(SYS_write, STDERR_FILENO, bytes, length) < 0)
-    syscall(SYS_rt_sigtimedwait, &ours, NULL, &(struct timespec){0}, sizeof ours);
-  syscall(SYS_rt_sigprocmask, SIG_SETMASK, &blocked, NULL, sizeof blocked);
-}
-
-void coinstr_warn(const char *const *strings) {
-  char buffer[512];
-  struct text line = coinstr_text(buffer, sizeof buffer - 1);
-  coinstr_append(&line, "coinstr: ");
-  for (; *strings; strings++)
-    coinstr_append(&line, *strings);
-  for (size_t i = 0; i < line.length; i++)
-    if ((unsigned char)buffer[i] < ' ' || buffer[i] == '\x7f')
-      buffer[i] = '?';
-  buffer[line.length] = '\n';
-  write_without_signals(buffer, line.length + 1);
 }

@@ -23,14 +23,11 @@ void coinstr_append(struct text *text, const char *string);
 void coinstr_append_number(struct text *text, uint64_t number);
 
 size_t coinstr_length(const char *string, size_t limit);
+void coinstr_zero(void *memory, size_t bytes);
 void coinstr_copy(void *to, const void *from, size_t bytes);
 bool coinstr_equals(const char *bytes, size_t length, const char *string);
 
 // Reads decimal digits and moves past them. Saturates at UINT64_MAX.
 uint64_t coinstr_parse_number(const char **cursor);
-
-// Writes "coinstr: " and the strings as one line on standard error.
-#define WARN(...) coinstr_warn((const char *const[]){__VA_ARGS__, NULL})
-void coinstr_warn(const char *const *strings);
 
 #endif

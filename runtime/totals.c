@@ -6,10 +6,7 @@
 // About 200 MB. Past it, lanes share one record for each site.
 enum { OWN_RECORDS = 1 << 16, FIRST_CAPACITY = 512 };
 
-static struct lock shared_lock; // Taken before the process lock.
-static struct table shared;
 static struct coinstr_totals_record discarded;
-static bool is_capped;
 
 static struct coinstr_totals_record *make_record(uint32_t site) {
   coinstr_lock_process();
@@ -19,7 +16,7 @@ static struct coinstr_totals_record *make_record(uint32_t site) {
   if (totals)
     PUBLISH(totals->site, site);
   if (taken.index >= OWN_RECORDS)
-    PUBLISH(is_capped, true);
+    PUBLISH(coinstr_process.trace.totals.is_capped, true);
   return totals;
 }
 
@@ -44,14 +41,15 @@ static bool make_room(struct lane *lane, uint32_t site) {
 
 struct coinstr_totals_record *coinstr_borrow_totals(struct lane *lane, uint32_t site) {
   struct coinstr_totals_record *totals = coinstr_own_totals(lane, site);
-  if (!totals && !PEEK(is_capped) && make_room(lane, site))
+  struct shared_totals *shared = &coinstr_process.trace.totals;
+  if (!totals && !PEEK(shared->is_capped) && make_room(lane, site))
     totals = lane->totals[site] = make_record(site);
   if (totals)
     return totals;
-  coinstr_lock(&shared_lock);
-  totals = (struct coinstr_totals_record *)coinstr_table_find(&shared, site);
+  coinstr_lock(&coinstr_process.totals_lock);
+  totals = (struct coinstr_totals_record *)coinstr_table_find(&shared->by_site, site);
   if (!totals && (totals = make_record(site)))
-    coinstr_table_add(&shared, site, (uint64_t)totals);
+    coinstr_table_add(&shared->by_site, site, (uint64_t)totals);
   if (totals)
     return totals;
   coinstr_count_loss(COINSTR_LOST_TOTALS, 1);
@@ -60,7 +58,7 @@ struct coinstr_totals_record *coinstr_borrow_totals(struct lane *lane, uint32_t 
 
 void coinstr_return_totals(const struct lane *lane, const struct coinstr_totals_record *totals) {
   if (coinstr_own_totals(lane, (uint32_t)totals->site) != totals)
-    coinstr_unlock(&shared_lock);
+    coinstr_unlock(&coinstr_process.totals_lock);
 }
 
 static struct coinstr_hop_record *make_route(const struct lane *lane, uint32_t site,

@@ -1,141 +1,172 @@
 #include "trace_file.h"
 
-#include "process.h"
-#include "text.h"
+#include "output_name.h"
+#include "warn.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 
-enum { EXTENT_BYTES = 512 * 1024, HIGH_DESCRIPTOR = 1000 };
+enum { EXTENT_BYTES = 512 * 1024, HIGH_DESCRIPTOR = 1000, SHARE_OF_ADDRESS_SPACE = 16 };
 
-static char directory[PATH_MAX];
-static char path[PATH_MAX];
-static long descriptor = -1;
-static struct stat identity;
-static bool can_grow;
-static uint64_t size;
-static struct space rest; // Of the last extent.
-static struct coinstr_trace_header *header;
-
-void coinstr_note_directory(void) {
-  syscall(SYS_getcwd, directory, sizeof directory);
+// The file stays open, since a program that drops privileges could not open it again; but far from
+// the descriptors that the program will get.
+static long duplicate_high(long descriptor) {
+  uint64_t limit = coinstr_resource_limit(RLIMIT_NOFILE);
+  return syscall(SYS_fcntl, descriptor, F_DUPFD_CLOEXEC,
+                 limit > HIGH_DESCRIPTOR ? HIGH_DESCRIPTOR : limit - 1);
 }
 
-static void expand_path(void) {
-  const char *pattern = coinstr_process.options.output;
-  struct text text = TEXT_IN(path);
-  if (*pattern != '/' && *directory == '/') {
-    coinstr_append(&text, directory);
-    coinstr_append(&text, "/");
-  }
-  for (; *pattern; pattern++) {
-    if (pattern[0] == '%' && pattern[1] == 'p') {
-      coinstr_append_number(&text, (uint64_t)syscall(SYS_getpid));
-      pattern++;
-    } else {
-      coinstr_append_bytes(&text, pattern, 1);
-    }
-  }
+// Once a process has threads, the kernel takes milliseconds to enlarge its table of descriptors.
+void coinstr_prepare_descriptor(void) {
+  syscall(SYS_close, duplicate_high(STDERR_FILENO));
 }
 
-// Out of the way, so that the program gets the descriptors that it would get untraced.
-static long move_high(long file) {
-  long high = file < 0 ? -1 : syscall(SYS_fcntl, file, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
+static long move_high(long descriptor) {
+  long high = descriptor < 0 ? -1 : duplicate_high(descriptor);
   if (high < 0)
-    return file;
-  syscall(SYS_close, file);
+    return descriptor;
+  syscall(SYS_close, descriptor);
   return high;
 }
 
-static bool is_ours(long file) {
-  static struct stat status;
-  return syscall(SYS_fstat, file, &status) == 0 && status.st_dev == identity.st_dev &&
-         status.st_ino == identity.st_ino;
-}
-
 // The program may have closed the descriptor, and reused its number.
-static bool find_descriptor(void) {
-  if (is_ours(descriptor))
+static bool find_descriptor(struct trace_file *file) {
+  if (coinstr_is_open_as(file->descriptor, file->identity))
     return true;
-  descriptor = move_high(syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC | O_NOFOLLOW));
-  return is_ours(descriptor);
-}
-
-// Space is reserved before it is touched: a full disk would otherwise be a SIGBUS.
-static char *extend_file(size_t bytes) {
-  struct rlimit limit;
-  syscall(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
-  errno = EFBIG;
-  if (size + bytes > limit.rlim_cur || !find_descriptor() ||
-      syscall(SYS_fallocate, descriptor, 0, size, bytes) != 0)
-    return NULL;
-  long address =
-      syscall(SYS_mmap, NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, size);
-  return address == -1 ? NULL : (char *)address;
-}
-
-static void stop_growing(void) {
-  WARN("cannot write ", path, ": ", strerrordesc_np(errno), "; tracing goes on in memory");
-  can_grow = false;
-  if (header)
-    __atomic_fetch_or(&header->flags, COINSTR_TRACE_SPILLED, __ATOMIC_RELAXED);
-}
-
-static struct space add_extent(size_t bytes, bool may_spill) {
-  char *address = can_grow ? extend_file(bytes) : NULL;
-  if (!address && can_grow)
-    stop_growing();
-  if (!address && may_spill) {
-    long memory =
-        syscall(SYS_mmap, NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1L, 0L);
-    address = memory == -1 ? NULL : (char *)memory;
-  }
-  if (!address)
-    return (struct space){0};
-  size += bytes;
-  return (struct space){address, size - bytes, bytes};
-}
-
-struct space coinstr_take_space(size_t bytes, bool may_spill) {
-  size_t page = getauxval(AT_PAGESZ);
-  bytes = (bytes + page - 1) / page * page;
-  if (bytes > rest.bytes && bytes >= EXTENT_BYTES / 2)
-    rest = add_extent(bytes, may_spill);
-  else if (bytes > rest.bytes)
-    rest = add_extent(EXTENT_BYTES, may_spill);
-  if (!rest.address)
-    return rest;
-  struct space taken = {rest.address, rest.offset, bytes};
-  rest = (struct space){rest.address + bytes, rest.offset + bytes, rest.bytes - bytes};
-  return taken;
-}
-
-static bool open_file(void) {
-  expand_path();
-  syscall(SYS_unlinkat, AT_FDCWD, path, 0);
-  descriptor =
-      move_high(syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  long descriptor =
+      syscall(SYS_openat, AT_FDCWD, file->path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
   if (descriptor < 0)
     return false;
-  syscall(SYS_fstat, descriptor, &identity);
-  // The lock lasts as long as the file is mapped, which tells readers that the process lives.
-  syscall(SYS_fcntl, descriptor, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK});
+  if (!coinstr_is_open_as(descriptor, file->identity)) {
+    syscall(SYS_close, descriptor);
+    errno = ESTALE;
+    return false;
+  }
+  file->descriptor = move_high(descriptor);
   return true;
 }
 
-struct coinstr_trace_header *coinstr_create_file(void) {
-  can_grow = open_file();
-  if (!can_grow)
-    stop_growing();
-  header = (struct coinstr_trace_header *)coinstr_take_space(sizeof *header, true).address;
+// Space is reserved before it is touched: a full disk would otherwise be a SIGBUS.
+static bool reserve(const struct trace_file *file, size_t bytes) {
+  int cancel_state = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+  int error = 0;
+  do
+    error = posix_fallocate((int)file->descriptor, (off_t)file->size, (off_t)bytes);
+  while (error == EINTR);
+  pthread_setcancelstate(cancel_state, &cancel_state);
+  errno = error;
+  return !error;
+}
+
+static char *map_shared(size_t bytes, int flags, long descriptor, uint64_t offset) {
+  long address = syscall(SYS_mmap, NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | flags,
+                         descriptor, offset);
+  return address == -1 ? NULL : (char *)address;
+}
+
+// The size limit is tested first, since passing it raises SIGXFSZ.
+static char *extend_file(struct trace_file *file, size_t bytes) {
+  bool fits = file->size + bytes <= coinstr_resource_limit(RLIMIT_FSIZE);
+  errno = EFBIG;
+  return fits && find_descriptor(file) && reserve(file, bytes)
+             ? map_shared(bytes, 0, file->descriptor, file->size)
+             : NULL;
+}
+
+static void warn_once(struct trace_file *file) {
+  if (!file->has_warned)
+    WARN("cannot write ", file->path, ": ", strerrordesc_np(errno),
+         "; tracing goes on in memory, as far as there is room");
+  file->has_warned = true;
+}
+
+static void stop_growing(struct trace_file *file) {
+  warn_once(file);
+  file->can_grow = false;
+  if (coinstr_header())
+    __atomic_fetch_or(&coinstr_header()->flags, COINSTR_TRACE_SPILLED, __ATOMIC_RELAXED);
+}
+
+static bool add_extent(struct trace_file *file, size_t bytes, bool is_essential) {
+  if (!is_essential &&
+      file->size + bytes > coinstr_resource_limit(RLIMIT_AS) / SHARE_OF_ADDRESS_SPACE)
+    return false;
+  char *address = file->can_grow ? extend_file(file, bytes) : NULL;
+  if (!address && file->can_grow)
+    stop_growing(file);
+  if (!address && is_essential)
+    address = map_shared(bytes, MAP_ANONYMOUS, -1, 0);
+  if (!address)
+    return false;
+  coinstr_unmap(file->rest.address, file->rest.bytes);
+  file->rest = (struct space){address, file->size, bytes};
+  file->size += bytes;
+  return true;
+}
+
+struct space coinstr_take_space(size_t bytes, bool is_essential) {
+  struct trace_file *file = &coinstr_process.trace.file;
+  size_t page = getauxval(AT_PAGESZ);
+  bytes = (bytes + page - 1) / page * page;
+  if (bytes > file->rest.bytes &&
+      !add_extent(file, bytes >= EXTENT_BYTES / 2 ? bytes : EXTENT_BYTES, is_essential))
+    return (struct space){0};
+  struct space taken = {file->rest.address, file->rest.offset, bytes};
+  file->rest =
+      (struct space){taken.address + bytes, taken.offset + bytes, file->rest.bytes - bytes};
+  return taken;
+}
+
+// The lock lasts as long as the file is mapped, which tells readers that the process lives.
+static bool begin_file(struct trace_file *file, long descriptor) {
+  if (descriptor < 0)
+    return false;
+  file->descriptor = move_high(descriptor);
+  file->identity = coinstr_identify(file->descriptor);
+  syscall(SYS_fcntl, file->descriptor, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK});
+  char *address = extend_file(file, EXTENT_BYTES);
+  if (!address) {
+    warn_once(file);
+    syscall(SYS_close, file->descriptor);
+    return false;
+  }
+  file->rest = (struct space){address, 0, EXTENT_BYTES};
+  file->size = EXTENT_BYTES;
+  return true;
+}
+
+bool coinstr_create_file(void) {
+  struct trace_file *file = &coinstr_process.trace.file;
+  long descriptor = coinstr_create_output(file);
+  file->can_grow = begin_file(file, descriptor);
+  if (!file->can_grow) {
+    warn_once(file);
+    if (descriptor >= 0)
+      syscall(SYS_unlinkat, AT_FDCWD, file->path, 0);
+    // Readers can open this through /proc without the right to read the process's memory.
+    file->can_grow = begin_file(file, syscall(SYS_memfd_create, "coinstr.trace", MFD_CLOEXEC));
+  }
+  struct coinstr_trace_header *header =
+      (struct coinstr_trace_header *)coinstr_take_space(sizeof *header, true).address;
   if (header) {
     header->address = (uint64_t)header;
-    header->flags = can_grow ? 0 : COINSTR_TRACE_SPILLED;
+    header->flags = file->can_grow ? 0 : COINSTR_TRACE_SPILLED;
   }
+  coinstr_process.trace.header = header;
   return header;
+}
+
+void coinstr_abandon_file(void) {
+  struct trace_file *file = &coinstr_process.trace.file;
+  coinstr_unmap(file->rest.address, file->rest.bytes);
+  file->rest = (struct space){0};
+  file->can_grow = false;
+  if (coinstr_is_open_as(file->descriptor, file->identity))
+    syscall(SYS_close, file->descriptor);
 }

@@ -1,26 +1,21 @@
-// The trace's storage: a file that grows in separately mapped extents, and never shrinks. All of
-// this needs the process lock.
+// The trace's storage: a file that grows in separately mapped extents, and never shrinks.
 #ifndef COINSTR_TRACE_FILE_H
 #define COINSTR_TRACE_FILE_H
 
-#include "trace_format.h"
+#include "process.h"
 
-#include <stdbool.h>
-#include <stddef.h>
+// For when the runtime is loaded.
+void coinstr_prepare_descriptor(void);
 
-struct space {
-  char *address; // NULL if there was no room.
-  uint64_t offset;
-  size_t bytes;
-};
+// The rest need the process lock.
 
-// Remembers the directory to which a relative `output` refers.
-void coinstr_note_directory(void);
+// Sets a zeroed header, or returns false if there is no memory. Without a file, it warns.
+bool coinstr_create_file(void);
 
-// Gives a zeroed header, or NULL if there is no memory. Where there can be no file, it warns.
-struct coinstr_trace_header *coinstr_create_file(void);
+// Whole zeroed pages. What is not `essential` is refused once it would cost the program memory.
+struct space coinstr_take_space(size_t bytes, bool is_essential);
 
-// Whole zeroed pages. Once the file cannot grow they are in memory, if `may_spill`.
-struct space coinstr_take_space(size_t bytes, bool may_spill);
+// Closes the parent's file, in a forked child.
+void coinstr_abandon_file(void);
 
 #endif

@@ -22,13 +22,14 @@ enum coinstr_pool {
   COINSTR_POOL_MODULES,    // coinstr_module_record
   COINSTR_POOL_ORIGINS,    // uint64_t: a count, then that many return addresses, innermost first.
   COINSTR_POOL_GUARDS,     // coinstr_guard_record
-  COINSTR_POOL_LANES,      // coinstr_lane_record
-  COINSTR_POOL_THREADS,    // coinstr_thread_record
-  COINSTR_POOL_TOTALS,     // coinstr_totals_record
-  COINSTR_POOL_HOPS,       // coinstr_hop_record
-  COINSTR_POOL_FINDINGS,   // coinstr_finding_record
-  COINSTR_POOL_HITS,       // coinstr_hit_record
-  COINSTR_POOL_HISTORY,    // coinstr_block_record
+  // A forked child inherits the pools above, and starts those below afresh.
+  COINSTR_POOL_LANES,    // coinstr_lane_record
+  COINSTR_POOL_THREADS,  // coinstr_thread_record
+  COINSTR_POOL_TOTALS,   // coinstr_totals_record
+  COINSTR_POOL_HOPS,     // coinstr_hop_record
+  COINSTR_POOL_FINDINGS, // coinstr_finding_record
+  COINSTR_POOL_HITS,     // coinstr_hit_record
+  COINSTR_POOL_HISTORY,  // coinstr_block_record
   COINSTR_POOL_COUNT
 };
 
@@ -70,7 +71,7 @@ struct coinstr_trace_header {
   uint64_t first_chunk_address;
   uint32_t pid;
   uint32_t parent_pid;
-  uint64_t run_id; // Shared by a process and its descendants.
+  uint64_t run_id; // The option; or else shared by a process and those that it forks.
   struct coinstr_clock clock;
   uint64_t start_ns; // Coroutines born earlier were inherited through fork.
   uint64_t start_monotonic_ns;
@@ -87,8 +88,8 @@ struct coinstr_trace_header {
   uint64_t annex_offset;       // JSON that a watcher appends once the process has ended.
   uint64_t annex_size;
   uint32_t end_signal; // The signal that ended the process, where a watcher saw it.
-  uint32_t reserved;
-  uint64_t lost[16]; // By coinstr_loss.
+  uint32_t last_pid;   // The last process ID that the system had given out at a normal exit.
+  uint64_t lost[16];   // By coinstr_loss.
   char host[64];
   char program[256];
 };
