@@ -27,7 +27,7 @@ def is_shell_script(path: Path) -> bool:
 
 
 def is_test(path: Path) -> bool:
-    return path.parts[0] == "test"
+    return path.is_relative_to("test") and not path.is_relative_to("test/bench")
 
 
 def standalone_flags(path: Path) -> Command:

@@ -48,7 +48,10 @@ if(NOT EXISTS "${LLVM_DIR}/LLVMConfig.cmake")
   coinstr_refuse_llvm("the development files of LLVM ${names} were not found" "${wanted}")
 endif()
 
+# LLVM reports its optional libraries as missing, but the plugin links none of them.
+set(CMAKE_MESSAGE_LOG_LEVEL NOTICE)
 find_package(LLVM REQUIRED CONFIG PATHS "${LLVM_DIR}" NO_DEFAULT_PATH)
+unset(CMAKE_MESSAGE_LOG_LEVEL)
 if(NOT LLVM_VERSION_MAJOR IN_LIST COINSTR_LLVM_VERSIONS)
   coinstr_refuse_llvm("${LLVM_DIR} holds LLVM ${LLVM_VERSION_MAJOR}" "")
 endif()
