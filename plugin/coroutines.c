@@ -123,6 +123,7 @@ static void insert_probes(const struct ir *ir, LLVMValueRef function, const stru
   struct coroutine coroutine = {
       .ir = ir, .function = function, .read_clock = ir_i32(ir, COINSTR_READ_CLOCK)};
   describe(&coroutine, shape);
+  LLVMAddTargetDependentFunctionAttr(function, DESCRIPTOR_ATTRIBUTE, ir_name(coroutine.descriptor));
   probe_creation(&coroutine, shape->begin);
   for (unsigned i = 0; i < shape->count; i++) {
     LLVMValueRef ordinal = ir_i32(ir, i + 1);

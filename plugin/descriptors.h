@@ -5,6 +5,9 @@
 #include "ir.h"
 #include "probe_abi.h"
 
+// Names a coroutine's descriptor. The parts that it is split into inherit it.
+#define DESCRIPTOR_ATTRIBUTE "coinstr-descriptor"
+
 struct site {
   enum coinstr_descriptor_kind kind;
   LLVMValueRef located; // The instruction or function whose source location it has.

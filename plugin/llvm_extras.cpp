@@ -53,9 +53,12 @@ char *coinstr_demangle(const char *symbol, coinstr_name_part part) {
   if (part == COINSTR_NAME_SCOPE)
     return release(adopt(demangler.getFunctionDeclContextName(nullptr, nullptr)));
   std::string name = adopt(demangler.getFunctionName(nullptr, nullptr));
-  if (part == COINSTR_NAME_SIGNATURE)
-    name += adopt(demangler.getFunctionParameters(nullptr, nullptr));
-  return release(name);
+  if (part == COINSTR_NAME_QUALIFIED)
+    return release(name);
+  name += adopt(demangler.getFunctionParameters(nullptr, nullptr));
+  const std::string whole = adopt(demangler.finishDemangle(nullptr, nullptr));
+  const StringRef qualifiers = StringRef(whole).split(name).second.split(" requires ").first;
+  return release(demangler.hasFunctionQualifiers() ? name + qualifiers.str() : name);
 }
 
 char *coinstr_source_path(LLVMValueRef value) {

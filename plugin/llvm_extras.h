@@ -13,7 +13,7 @@ void *coinstr_allocate(size_t count, size_t size);
 uint64_t coinstr_hash(uint64_t seed, const void *bytes, size_t size);
 
 enum coinstr_name_part {
-  COINSTR_NAME_SIGNATURE, // a::b::f<int>(int)
+  COINSTR_NAME_SIGNATURE, // a::b::f<int>(int) const
   COINSTR_NAME_QUALIFIED, // a::b::f<int>
   COINSTR_NAME_SCOPE,     // a::b
 };

@@ -59,6 +59,14 @@ struct held_lock {
   uint32_t kind;
 };
 
+// The newest of the lane's tables of guard hits.
+struct hit_table {
+  union hit_slot *slots;
+  uint32_t mask;
+  uint32_t used;
+  bool is_last; // There was no room for another.
+};
+
 enum { LANE_BURDENS = 8, LANE_HELD_LOCKS = 16 };
 
 struct lane {
@@ -81,6 +89,7 @@ struct lane {
   struct chain chain;
   struct grave *graves;
   uint32_t held_count;
+  struct hit_table hits;
 
   // By those that create and destroy.
   uint32_t notes_written;

@@ -196,14 +196,29 @@ struct coinstr_module_record {
   uint8_t build_id[32];
 };
 
+enum coinstr_guard_flag {
+  COINSTR_GUARD_FIRST = 1,  // Begins the records of one compiled function.
+  COINSTR_GUARD_REAL = 2,   // One of the compiler's guards. Other records only complete the picture.
+  COINSTR_GUARD_LINE = 4,   // Its count is its line's; without this, the line is just near by.
+  COINSTR_GUARD_ENTRY = 8,  // The start of `symbol`.
+  COINSTR_GUARD_PART = 16,  // That symbol is a coroutine's .resume, .destroy or .cleanup.
+  COINSTR_GUARD_OWNED = 32, // A coroutine's own code, even just before or after its slice.
+};
+
+// A place in the code. Its count is its hits, and the counts of the records that imply it.
 struct coinstr_guard_record {
-  uint32_t function; // Strings. Publishes.
+  uint32_t function; // Strings. Publishes. After inlining it need not be `symbol`'s.
   uint32_t symbol;
   uint32_t file;
   uint32_t line;
-  uint32_t is_entry;  // The guard at the start of `symbol`.
-  uint32_t first_use; // Rises with the time of the first hit; 0 if there was none.
+  uint32_t flags;
+  uint32_t implies;   // The record so many before this ran whenever this did; 0 for none.
+  uint32_t owner;     // OWNED: the coroutine's ENTRY site.
+  uint32_t first_use; // ENTRY: rises with the time of the first hit; 0 if there was none.
 };
+
+// In place of a guard: the record counts how often the site in `entry` began to suspend.
+enum { COINSTR_HIT_SUSPENSIONS = INT32_MAX };
 
 // Slots of per-lane hash tables. A pair may appear many times, and guard 0 marks an empty slot.
 struct coinstr_hit_record {
