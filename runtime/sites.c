@@ -8,13 +8,7 @@ _Static_assert((int)COINSTR_DESCRIBES_ENTRY == COINSTR_SITE_ENTRY &&
                    (int)COINSTR_DESCRIBES_CALL == COINSTR_SITE_CALL,
                "descriptors and records number their kinds alike");
 
-<<<<<<< ours
-static uint32_t copy_sites(const struct coinstr_descriptor *descriptor, uint64_t frame_bytes) {
-=======
-static struct table registered;
-
 static uint32_t copy_sites(const struct coinstr_descriptor *descriptor) {
->>>>>>> theirs
   struct records taken = coinstr_take_records(COINSTR_POOL_SITES, descriptor->site_count);
   struct coinstr_site_record *sites = taken.first;
   if (!sites)
@@ -37,7 +31,7 @@ static uint32_t copy_sites(const struct coinstr_descriptor *descriptor) {
 }
 
 uint32_t coinstr_find_sites(const struct coinstr_descriptor *descriptor) {
-  uint32_t first = (uint32_t)coinstr_table_find(&registered, descriptor->hash);
+  uint32_t first = (uint32_t)coinstr_table_find(&coinstr_process.sites, descriptor->hash);
   return first ? first : copy_sites(descriptor);
 }
 
@@ -46,17 +40,11 @@ uint32_t coinstr_register_sites(struct coinstr_descriptor *descriptor, uint64_t 
   if (first)
     return first;
   coinstr_lock_process();
-<<<<<<< ours
-  first = (uint32_t)coinstr_table_find(&coinstr_process.sites, descriptor->hash);
-  if (!first)
-    first = copy_sites(descriptor, frame_bytes);
-=======
   first = coinstr_find_sites(descriptor);
   struct coinstr_site_record *entry =
       frame_bytes ? coinstr_record_at(COINSTR_POOL_SITES, first) : NULL;
   if (entry)
     entry->frame_bytes = frame_bytes < UINT32_MAX ? (uint32_t)frame_bytes : UINT32_MAX;
->>>>>>> theirs
   coinstr_unlock_process();
   if (!first)
     coinstr_count_loss(COINSTR_LOST_SITES, 1);

@@ -197,11 +197,11 @@ struct coinstr_module_record {
 };
 
 enum coinstr_guard_flag {
-  COINSTR_GUARD_FIRST = 1,  // Begins the records of one compiled function.
-  COINSTR_GUARD_REAL = 2,   // One of the compiler's guards. Other records only complete the picture.
-  COINSTR_GUARD_LINE = 4,   // Its count is its line's; without this, the line is just near by.
-  COINSTR_GUARD_ENTRY = 8,  // The start of `symbol`.
-  COINSTR_GUARD_PART = 16,  // That symbol is a coroutine's .resume, .destroy or .cleanup.
+  COINSTR_GUARD_FIRST = 1, // Begins the records of one compiled function.
+  COINSTR_GUARD_REAL = 2,  // One of the compiler's guards. Other records only complete the picture.
+  COINSTR_GUARD_LINE = 4,  // Its count is its line's; without this, the line is just near by.
+  COINSTR_GUARD_ENTRY = 8, // The start of `symbol`.
+  COINSTR_GUARD_PART = 16, // That symbol is a coroutine's .resume, .destroy or .cleanup.
   COINSTR_GUARD_OWNED = 32, // A coroutine's own code, even just before or after its slice.
 };
 
