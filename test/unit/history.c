@@ -102,7 +102,7 @@ static void lanes_merge_by_time_and_blocks_by_sequence(void **state) {
   put(COINSTR_EVENT_FINISH, 20, 0, 0);
   assert_events(
       open_file(),
-      "!create 1@10;!resume ab00000002@15;suspend 1@20;destroy 1@20;finish ab00000002@20;", 0,
+      "!create 1@10;!resume ab00000002@15;finish ab00000002@20;suspend 1@20;destroy 1@20;", 0,
       false);
 }
 

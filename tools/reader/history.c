@@ -1,10 +1,13 @@
-// Each lane has a cursor that stands before its next event, and a heap orders the cursors.
+// Each lane has a cursor that stands before its next event, and a tournament picks the earliest.
 #include "reader/history.h"
 
 #include "reader/blocks.h"
 #include "reader/event_bytes.h"
 #include "reader/history_labels.h"
 #include "reader/internal.h"
+#include "reader/tournament.h"
+
+#define NEVER UINT64_MAX
 
 struct cursor {
   const uint8_t *at; // In `block`.
@@ -31,16 +34,11 @@ struct cursor {
   uint8_t padding[EVENT_PADDING];
 };
 
-struct heap_entry {
-  uint64_t time_ns;
-  struct cursor *cursor;
-};
-
 struct history {
   struct event event;
-  struct heap_entry *heap;
-  unsigned heap_size;
-  struct cursor *current; // Gave the last event, and is still the heap's root.
+  GPtrArray *cursors;
+  struct tournament tournament;
+  struct cursor *current; // Gave the last event, and is still the winner.
   uint32_t site_count;
   struct trace *trace;
   GArray *blocks;
@@ -125,7 +123,7 @@ static bool apply_state(struct history *history, struct cursor *cursor) {
   if (kind == COINSTR_EVENT_CALLER)
     cursor->caller = checked_site(history, site);
   else if (kind == COINSTR_EVENT_EPOCH)
-    cursor->epoch_ns = load64(at + COINSTR_EVENT_HEAD_BYTES);
+    cursor->epoch_ns = load64(at + COINSTR_EVENT_HEAD_BYTES) & INT64_MAX;
   else if (kind == COINSTR_EVENT_ID_HIGH)
     cursor->id_high = (uint64_t)operand(at, 0) << 32;
   else if (kind == COINSTR_EVENT_THREAD)
@@ -158,12 +156,12 @@ static bool skip_to_event(struct history *history, struct cursor *cursor) {
   return true;
 }
 
-// Moves to the lane's next counted event and notes its time. False at the end.
-static inline bool advance(struct history *history, struct cursor *cursor) {
+// Moves to the lane's next counted event and gives its time, or NEVER at the end.
+static inline uint64_t advance(struct history *history, struct cursor *cursor) {
   if (G_UNLIKELY(!stands_at_event(cursor)) && !skip_to_event(history, cursor))
-    return false;
-  cursor->time_ns = MAX(cursor->time_ns, cursor->epoch_ns + head_time_ns(load64(cursor->at)));
-  return true;
+    return NEVER;
+  uint64_t time_ns = cursor->epoch_ns + head_time_ns(load64(cursor->at));
+  return cursor->time_ns = MAX(cursor->time_ns, time_ns);
 }
 
 static inline void decode_push(struct history *history, struct cursor *cursor,
@@ -258,28 +256,12 @@ static inline bool decode(struct history *history, struct cursor *cursor) {
   }
 }
 
-static inline bool is_earlier(struct heap_entry a, struct heap_entry b) {
-  return G_LIKELY(a.time_ns != b.time_ns) ? a.time_ns < b.time_ns : a.cursor->lane < b.cursor->lane;
-}
-
-static inline void sift_down(struct history *history, unsigned at, struct heap_entry entry) {
-  struct heap_entry *heap = history->heap;
-  for (unsigned child; (child = 2 * at + 1) < history->heap_size; at = child) {
-    child += child + 1 < history->heap_size && is_earlier(heap[child + 1], heap[child]);
-    if (!is_earlier(heap[child], entry))
-      break;
-    heap[at] = heap[child];
-  }
-  heap[at] = entry;
-}
-
-static void free_cursor(struct cursor *cursor) {
-  g_free(cursor->frames);
+static void free_cursor(void *cursor) {
+  g_free(((struct cursor *)cursor)->frames);
   g_free(cursor);
 }
 
-static void add_cursor(struct history *history, const struct block_entry *first,
-                       const struct block_entry *end) {
+static struct cursor *new_cursor(const struct block_entry *first, const struct block_entry *end) {
   struct cursor *cursor = g_new0(struct cursor, 1);
   cursor->at = cursor->end = cursor->block.events;
   cursor->lane = first->lane;
@@ -288,22 +270,27 @@ static void add_cursor(struct history *history, const struct block_entry *first,
   cursor->frames = g_new0(struct history_frame, cursor->capacity);
   cursor->next_block = first;
   cursor->end_block = end;
-  if (advance(history, cursor))
-    history->heap[history->heap_size++] = (struct heap_entry){cursor->time_ns, cursor};
-  else
-    free_cursor(cursor);
+  return cursor;
 }
 
 static void start(struct history *history) {
+  GPtrArray *cursors = history->cursors;
+  g_ptr_array_set_size(cursors, 0);
   history->blocks_read = history->skipped = 0;
   const struct block_entry *blocks = (const void *)history->blocks->data;
   for (unsigned first = 0, end = 0; first < history->blocks->len; first = end) {
     while (end < history->blocks->len && blocks[end].lane == blocks[first].lane)
       end++;
-    add_cursor(history, &blocks[first], &blocks[end]);
+    g_ptr_array_add(cursors, new_cursor(&blocks[first], &blocks[end]));
   }
-  for (unsigned i = history->heap_size / 2; i-- > 0;)
-    sift_down(history, i, history->heap[i]);
+  struct tournament *tournament = &history->tournament;
+  tournament->lead_ns = 0;
+  tournament->count = MAX(cursors->len, 1);
+  tournament->nodes = g_renew(struct entrant, tournament->nodes, tournament->count);
+  g_autofree uint64_t *times = g_new(uint64_t, tournament->count);
+  for (unsigned i = 0; i < tournament->count; i++)
+    times[i] = i < cursors->len ? advance(history, cursors->pdata[i]) : NEVER;
+  tournament->nodes[0] = tournament_play(tournament, times, 1);
 }
 
 // A coroutine's present label holds for its older events only if none of them changed it.
@@ -320,7 +307,7 @@ struct history *history_open(struct trace *trace) {
   history->trace = trace;
   history->site_count = trace_count(trace, COINSTR_POOL_SITES);
   history->blocks = blocks_list(trace);
-  history->heap = g_new(struct heap_entry, trace_count(trace, COINSTR_POOL_LANES));
+  history->cursors = g_ptr_array_new_with_free_func(free_cursor);
   labels_init(&history->labels);
   labels_take_from_live_table(&history->labels, trace);
   if (history->labels.in_use)
@@ -332,9 +319,8 @@ struct history *history_open(struct trace *trace) {
 void history_close(struct history *history) {
   if (!history)
     return;
-  for (unsigned i = 0; i < history->heap_size; i++)
-    free_cursor(history->heap[i].cursor);
-  g_free(history->heap);
+  g_ptr_array_unref(history->cursors);
+  g_free(history->tournament.nodes);
   g_array_unref(history->blocks);
   labels_clear(&history->labels);
   g_free(history);
@@ -342,15 +328,11 @@ void history_close(struct history *history) {
 
 const struct event *history_next(struct history *history) {
   for (;; history->skipped++) {
-    struct cursor *cursor = history->current;
-    if (G_LIKELY(cursor && advance(history, cursor))) {
-      sift_down(history, 0, (struct heap_entry){cursor->time_ns, cursor});
-    } else if (cursor) {
-      free_cursor(cursor);
-      history->heap_size--;
-      sift_down(history, 0, history->heap[history->heap_size]);
-    }
-    history->current = cursor = history->heap_size ? history->heap[0].cursor : NULL;
+    if (G_LIKELY(history->current))
+      tournament_replay(&history->tournament, advance(history, history->current));
+    struct entrant winner = history->tournament.nodes[0];
+    struct cursor *cursor = winner.time_ns == NEVER ? NULL : history->cursors->pdata[winner.index];
+    history->current = cursor;
     if (!cursor)
       return NULL;
     if (G_LIKELY(decode(history, cursor))) {
