@@ -22,7 +22,7 @@ static const char *const command_lines[] = {
 };
 
 // The command is chosen by a field that no reader uses, so a crash's input is a plain trace.
-enum { CHOICE_OFFSET = offsetof(struct coinstr_trace_header, reserved), MAX_OPTIONS = 32 };
+enum { CHOICE_OFFSET = offsetof(struct coinstr_trace_header, last_pid), MAX_OPTIONS = 32 };
 
 static size_t value_size(const GOptionEntry *option) {
   return option->arg == G_OPTION_ARG_CALLBACK                                  ? 0

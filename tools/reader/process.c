@@ -125,7 +125,15 @@ static bool holds_trace_in_memory(int pid, const struct region *region, bool *re
   return false;
 }
 
-static void explain_failure(int pid, bool is_gone, bool refused, GError **error) {
+// The runtime marks a process as soon as it is loaded.
+static bool has_runtime(const char *folder) {
+  g_autofree char *path = g_strconcat(folder, "/maps", NULL);
+  g_autofree char *maps = NULL;
+  return g_file_get_contents(path, &maps, NULL, NULL) && strstr(maps, "/memfd:coinstr-run.");
+}
+
+static void explain_failure(int pid, const char *folder, bool is_gone, bool refused,
+                            GError **error) {
   if (refused)
     set_error(error, "process %d may not be read (permission denied): run as its user or as root",
               pid);
@@ -134,11 +142,13 @@ static void explain_failure(int pid, bool is_gone, bool refused, GError **error)
               "no such process or file: %d. If the process has ended, give its trace file, by "
               "default coinstr.%d.trace",
               pid, pid);
+  else if (has_runtime(folder))
+    set_error(error, "process %d is instrumented, but has run no coroutine yet", pid);
   else
-    set_error(error,
-              "process %d is not instrumented: it was not built with coinstr, has enabled=0, or "
-              "has run no coroutine yet",
-              pid);
+    set_error(
+        error,
+        "process %d is not instrumented: it was built without coinstr, or runs with enabled=0",
+        pid);
 }
 
 struct trace *trace_open_process(int pid, GError **error) {
@@ -153,7 +163,7 @@ struct trace *trace_open_process(int pid, GError **error) {
     if (fd >= 0 || holds_trace_in_memory(pid, region, &refused))
       return trace_new(name, fd, pid, region->address, error);
   }
-  explain_failure(pid, count <= 0, refused, error);
+  explain_failure(pid, folder, count <= 0, refused, error);
   return NULL;
 }
 

@@ -110,7 +110,7 @@ static uint64_t write_blocks(const struct trace *trace, const GArray *blocks, FI
 static struct coinstr_trace_header make_header(const struct trace *trace, const GArray *blocks) {
   struct coinstr_trace_header header = trace->header;
   if (trace->status == TRACE_RUNNING)
-    header.flags |= COINSTR_TRACE_SNAPSHOT;
+    header.flags = (header.flags & ~COINSTR_TRACE_EXITED) | COINSTR_TRACE_SNAPSHOT;
   header.end_ns = trace->now_ns;
   uint64_t copied = 0;
   for (unsigned i = 0; i < blocks->len; i++)

@@ -79,19 +79,24 @@ static bool read_header(struct trace *trace, GError **error) {
 
 // The runtime locks its file for as long as the process has it mapped.
 static bool has_writer(const struct trace *trace) {
-  struct flock lock = {.l_type = F_RDLCK, .l_whence = SEEK_SET};
-  if (trace->fd < 0 || (fcntl(trace->fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK))
+  if (trace->fd < 0)
     return true;
-  // Some file systems have no locks.
-  return trace->pid && process_maps_file(trace->pid, trace->header.address, trace->inode);
+  struct flock lock = {.l_type = F_RDLCK, .l_whence = SEEK_SET};
+  bool is_locked = fcntl(trace->fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+  if (is_locked && !trace->header.end_ns)
+    return true;
+  // Some file systems have no locks. And a locked trace that has ended is either of a process that
+  // unloaded the runtime and goes on, or of one whose child still has the mapping.
+  int pid = trace->pid ? trace->pid : is_locked ? (int)trace->header.pid : 0;
+  return pid && process_maps_file(pid, trace->header.address, trace->inode);
 }
 
 static enum trace_status find_status(const struct coinstr_trace_header *header, bool is_written) {
   if (header->flags & COINSTR_TRACE_SNAPSHOT)
     return TRACE_SNAPSHOT;
-  if (header->flags & COINSTR_TRACE_EXITED)
-    return TRACE_EXITED;
-  return is_written && !header->end_ns ? TRACE_RUNNING : TRACE_DIED;
+  if (is_written)
+    return TRACE_RUNNING;
+  return header->flags & COINSTR_TRACE_EXITED ? TRACE_EXITED : TRACE_DIED;
 }
 
 static uint64_t find_now(const struct trace *trace) {

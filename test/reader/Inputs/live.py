@@ -94,6 +94,12 @@ class Live(unittest.TestCase):
                 self.assertEqual(losses["damaged_traces"], 0)
             self.assertEqual(report("busy")["history"]["events"], int(figures[1]))
 
+    def test_a_process_without_a_trace_says_why(self):
+        for options, message in ("", "has run no coroutine yet"), ("enabled=0", "not instrumented"):
+            self.start(options)
+            self.tell("order 0")
+            self.assert_refused(message, "report", self.pid)
+
     def test_a_deleted_file_is_still_read(self):
         self.start()
         self.tell("linger 3")
