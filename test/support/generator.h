@@ -3,8 +3,13 @@
 
 #include "task.h"
 
+template <class T> struct Generator;
+
 template <class T> struct GeneratorPromise : Result<void> {
-  auto get_return_object() { return std::coroutine_handle<GeneratorPromise>::from_promise(*this); }
+  // Clang 22 elides no frame whose return object needs a conversion.
+  Generator<T> get_return_object() {
+    return std::coroutine_handle<GeneratorPromise>::from_promise(*this);
+  }
   std::suspend_always initial_suspend() { return {}; }
   std::suspend_always final_suspend() noexcept { return {}; }
   std::suspend_always yield_value(T next) {

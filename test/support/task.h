@@ -41,6 +41,8 @@ template <> struct Result<void> {
   void take() {}
 };
 
+template <class T = void> struct Task;
+
 template <class T> struct TaskPromise : Result<T> {
   using Handle = std::coroutine_handle<TaskPromise>;
 
@@ -50,7 +52,7 @@ template <class T> struct TaskPromise : Result<T> {
     }
   };
 
-  Handle get_return_object() { return Handle::from_promise(*this); }
+  Task<T> get_return_object() { return Handle::from_promise(*this); }
   std::suspend_always initial_suspend() { return {}; }
   Final final_suspend() noexcept { return {}; }
   void unhandled_exception() { error = std::current_exception(); }
@@ -60,7 +62,7 @@ template <class T> struct TaskPromise : Result<T> {
 };
 
 // Starts when awaited, by symmetric transfer, or on resume(). Passes exceptions to its awaiter.
-template <class T = void> struct Task : Owner<TaskPromise<T>> {
+template <class T> struct Task : Owner<TaskPromise<T>> {
   using Handle = std::coroutine_handle<TaskPromise<T>>;
 
   struct Awaiter {
