@@ -13,3 +13,8 @@ void coinstr_check_locks(struct lane *lane, uint32_t site) {
     lane->held[i] = lane->held[--lane->held_count];
   }
 }
+
+void coinstr_note_locks(struct lane *lane, uint32_t site) {
+  (void)lane;
+  (void)site;
+}

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 struct run {
-  uint64_t start_ns;
+  uint64_t id;
   char *folder; // What was put before a relative output, or "".
   char *glob;
   GPtrArray *paths;
@@ -71,7 +71,7 @@ struct run *run_prepare(const char *output, GError **error) {
   g_autoptr(Run) run = g_new0(struct run, 1);
   run->paths = g_ptr_array_new_with_free_func(g_free);
   run->known = g_hash_table_new(g_str_hash, g_str_equal);
-  run->start_ns = (uint64_t)g_get_real_time() * 1000;
+  run->id = ((uint64_t)g_random_int() << 32 | g_random_int()) >> 11 | 1;
   // Absolute, since a script may change directory before it starts the program.
   g_autofree char *here = g_get_current_dir();
   run->folder = g_path_is_absolute(output) ? g_strdup("") : g_build_path("/", here, "/", NULL);
@@ -80,8 +80,8 @@ struct run *run_prepare(const char *output, GError **error) {
     return NULL;
   run->glob = make_glob(path);
   char quote = strchr(path, '"') ? '\'' : '"';
-  g_autofree char *options =
-      g_strdup_printf("history=1G %s output=%c%s%c", users, quote, path, quote);
+  g_autofree char *options = g_strdup_printf("history=1G %s output=%c%s%c run_id=%" PRIu64, users,
+                                             quote, path, quote, run->id);
   g_setenv("COINSTR_OPTIONS", options, true);
   return g_steal_pointer(&run);
 }
@@ -105,8 +105,7 @@ static bool is_trace_of(const struct run *run, const char *path) {
   bool has_header = read(fd, &header, sizeof header) == sizeof header;
   close(fd);
   return has_header && memcmp(header.magic, COINSTR_TRACE_MAGIC, sizeof header.magic) == 0 &&
-         header.version && header.start_realtime_ns >= run->start_ns &&
-         !(header.flags & COINSTR_TRACE_SNAPSHOT);
+         header.version && header.run_id == run->id && !(header.flags & COINSTR_TRACE_SNAPSHOT);
 }
 
 const GPtrArray *run_find_traces(struct run *run) {
