@@ -36,7 +36,8 @@ struct trace_cache {
   GHashTable *thread_names;
   size_t string_bytes;
   unsigned touched_blocks;
-  gint64 patience_us; // How much longer to wait for writers that are halfway through a record.
+  uint32_t released_at; // A coroutine's index.
+  gint64 patience_us;   // How much longer to wait for writers that are halfway through a record.
   bool damaged;
 };
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { SPINS = 2000, NAP_US = 200 };
+enum { SPINS = 2000, NAP_US = 200, RESIDENT_COROUTINES = 1 << 18 };
 
 // Waits for a writer, who may have lost its processor halfway. False once that has taken too long.
 static bool wait_for_writer(const struct trace *trace, unsigned attempt) {
@@ -22,6 +22,11 @@ bool trace_coroutine(const struct trace *trace, uint32_t index,
       trace_record(trace, COINSTR_POOL_COROUTINES, index);
   if (!record)
     return false;
+  // A scan of a large table would otherwise keep all of it resident.
+  if (index % RESIDENT_COROUTINES == 0 && index != trace->cache->released_at) {
+    trace->cache->released_at = index;
+    mapping_release_pages(&trace->mapping);
+  }
   for (unsigned attempt = 1;; attempt++) {
     uint32_t version = ACQUIRE(record->version);
     *copy = *record;
