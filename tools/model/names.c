@@ -1,5 +1,7 @@
 #include "model/names.h"
 
+#include "support/text.h"
+
 #include <string.h>
 
 // Template arguments stay if they are this short and hold no template themselves.
@@ -76,7 +78,7 @@ const char *short_name(const char *name) {
   while (*name)
     name = shorten_piece(out, name);
   g_autofree char *text = g_regex_replace_literal(lambda, out->str, -1, 0, "{lambda}", 0, NULL);
-  return g_intern_string(text ? text : out->str);
+  return text_intern(text ? text : out->str);
 }
 
 // The part of a library's path below its root, or NULL for the user's own file.
@@ -105,7 +107,7 @@ static const char *below_library_root(const char *file) {
 
 const char *short_path(const char *path) {
   const char *below = below_library_root(path), *slash = strrchr(path, '/');
-  return g_intern_string(below ? below : slash ? slash + 1 : path);
+  return text_intern(below ? below : slash ? slash + 1 : path);
 }
 
 const char *site_location(const struct site *site) {
@@ -116,7 +118,7 @@ const char *site_location(const struct site *site) {
     return site_kind_name(site->kind);
   else if (site->kind > COINSTR_SITE_ENTRY)
     text = g_strdup_printf("%s #%u", site_kind_name(site->kind), site->ordinal);
-  return g_intern_string(text ? text : "");
+  return text_intern(text ? text : "");
 }
 
 const char *site_kind_name(enum coinstr_site_kind kind) {

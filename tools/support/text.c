@@ -5,6 +5,14 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+// The memory of g_intern_string grows with the square of the number of strings.
+const char *text_intern(const char *text) {
+  static GStringChunk *texts;
+  if (!texts)
+    texts = g_string_chunk_new(4096);
+  return g_string_chunk_insert_const(texts, text);
+}
+
 bool is_control_character(uint32_t character) {
   // Line separators and the marks that reorder text count too.
   return g_unichar_iscntrl(character) || (character >= 0x2028 && character <= 0x202e) ||
@@ -34,7 +42,7 @@ const char *text_safe(const char *text) {
     else
       g_string_append_printf(safe, "\\x%02x", (unsigned char)*at);
   }
-  return g_intern_string(safe->str);
+  return text_intern(safe->str);
 }
 
 static unsigned character_width(const char *text) {

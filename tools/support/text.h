@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+// A copy that is never freed; equal texts share one.
+const char *text_intern(const char *text);
+
 // Whether a terminal could act on this character rather than show it.
 bool is_control_character(uint32_t character);
 

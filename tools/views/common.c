@@ -32,7 +32,7 @@ char *describe_process(struct trace *trace) {
 const char *describe_thread(const char *name, uint32_t tid) {
   g_autofree char *text =
       *name ? g_strdup_printf("%s (%u)", name, tid) : g_strdup_printf("thread %u", tid);
-  return g_intern_string(text);
+  return text_intern(text);
 }
 
 void print_losses(FILE *out, const struct losses *losses) {
