@@ -15,7 +15,7 @@ struct live_coroutine {
   const struct site *function;    // Its ENTRY.
   const char *label;              // Or NULL.
   struct live_coroutine *creator; // NULL unless that is still live.
-  struct live_coroutine *waiter;  // Who awaits it; of several, the first to do so.
+  struct live_coroutine *waiter;  // Who awaits it; of several, the one called its first.
   struct live_coroutine *awaited; // The first that it awaits: see live_next_awaited.
   struct live_coroutine *sibling;
   uint32_t record; // For trace_coroutine.
@@ -45,11 +45,14 @@ void live_free(struct live *live);
 typedef struct live Live; // For g_autoptr.
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Live, live_free)
 
-// for (each = waiter->awaited; each; each = live_next_awaited(waiter, each))
 static inline struct live_coroutine *live_next_awaited(const struct live_coroutine *waiter,
                                                        const struct live_coroutine *awaited) {
   return awaited->waiter == waiter ? awaited->sibling : NULL;
 }
+
+#define FOR_EACH_AWAITED(each, waiter)                                                             \
+  for (struct live_coroutine *each = (waiter)->awaited; each;                                      \
+       each = live_next_awaited(waiter, each))
 
 static inline bool live_edge_is_guess(const struct live_coroutine *waiter,
                                       const struct live_coroutine *awaited) {
