@@ -1,0 +1,82 @@
+; A probe reuses the last reading (1), or that of a handoff (2), only with no call or loop between.
+; RUN: %opt -passes=coinstr-share-readings,verify -S %s | FileCheck %s
+
+; CHECK-LABEL: @straight(
+; CHECK-NEXT: @__coinstr_v1_resume(i32 2,
+; CHECK: @__coinstr_v1_call_resume(i32 1,
+; CHECK: @__coinstr_v1_decline(i32 0,
+; CHECK: @__coinstr_v1_decline(i32 0,
+; CHECK: @__coinstr_v1_decline(i32 0,
+; CHECK: @__coinstr_v1_decline(i32 1,
+define void @straight(ptr %record, ptr %memory, i64 %size) {
+  call void @__coinstr_v1_resume(i32 0, ptr %record)
+  store i64 1, ptr %memory
+  call void @__coinstr_v1_call_resume(i32 0, ptr null, ptr %memory)
+  call void @work()
+  call void @__coinstr_v1_decline(i32 0, ptr %record)
+  call void @llvm.memset.p0.i64(ptr %memory, i8 0, i64 %size, i1 false)
+  call void @__coinstr_v1_decline(i32 0, ptr %record)
+  call void asm sideeffect "", ""()
+  call void @__coinstr_v1_decline(i32 0, ptr %record)
+  %least = call i64 @llvm.umin.i64(i64 %size, i64 7)
+  call void @__coinstr_v1_decline(i32 0, ptr %record)
+  ret void
+}
+
+; CHECK-LABEL: @branches(
+; CHECK: [[READING:%.*]] = phi i32 [ 0, %slow ], [ 1, %start ]
+; CHECK-NEXT: @__coinstr_v1_decline(i32 [[READING]],
+define void @branches(ptr %record, i1 %rare) {
+start:
+  call void @__coinstr_v1_resume(i32 0, ptr %record)
+  br i1 %rare, label %slow, label %join
+slow:
+  call void @work()
+  br label %join
+join:
+  call void @__coinstr_v1_decline(i32 0, ptr %record)
+  ret void
+}
+
+; A loop of nothing but probes must still see time pass.
+; CHECK-LABEL: @loops(
+; CHECK: [[READING:%.*]] = phi i32 [ 0, %again ], [ 1, %start ]
+; CHECK-NEXT: @__coinstr_v1_decline(i32 [[READING]],
+define void @loops(ptr %record) {
+start:
+  call void @__coinstr_v1_resume(i32 0, ptr %record)
+  br label %again
+again:
+  call void @__coinstr_v1_decline(i32 0, ptr %record)
+  br label %again
+}
+
+; CHECK-LABEL: @trivial_await_suspend(
+; CHECK-NEXT: load
+; CHECK-NEXT: @__coinstr_v1_suspend(i32 2, ptr %record, i32 1, i64 %target,
+; CHECK-NEXT: ret void
+define void @trivial_await_suspend(ptr %record, ptr %memory) {
+  call void @__coinstr_v1_suspend(i32 0, ptr %record, i32 1, i64 1, i64 0, i64 0)
+  %target = load i64, ptr %memory
+  call void @__coinstr_v1_parked(i32 0, ptr null, i32 1, i64 %target)
+  ret void
+}
+
+; The store may give the frame to another thread.
+; CHECK-LABEL: @publishing_await_suspend(
+; CHECK-NEXT: @__coinstr_v1_suspend(i32 2, ptr %record, i32 1, i64 1,
+; CHECK-NEXT: store atomic
+; CHECK-NEXT: @__coinstr_v1_parked(i32 1,
+define void @publishing_await_suspend(ptr %record, ptr %memory) {
+  call void @__coinstr_v1_suspend(i32 0, ptr %record, i32 1, i64 1, i64 0, i64 0)
+  store atomic i64 1, ptr %memory release, align 8
+  call void @__coinstr_v1_parked(i32 0, ptr null, i32 1, i64 0)
+  ret void
+}
+
+declare void @work()
+declare void @__coinstr_v1_resume(i32, ptr)
+declare void @__coinstr_v1_decline(i32, ptr)
+declare void @__coinstr_v1_suspend(i32, ptr, i32, i64, i64, i64)
+declare void @__coinstr_v1_parked(i32, ptr, i32, i64)
+declare void @__coinstr_v1_call_resume(i32, ptr, ptr)
