@@ -2,6 +2,7 @@
 #include "coroutines.h"
 #include "handle_calls.h"
 #include "ignore.h"
+#include "locks.h"
 #include "long_jumps.h"
 #include "pass.h"
 #include "shape.h"
@@ -16,6 +17,7 @@ bool coinstr_instrument(LLVMModuleRef module) {
     if (is_coroutine(function))
       changed |= instrument_coroutine(&ir, function);
     changed |= instrument_handle_calls(&ir, function);
+    changed |= instrument_locks(&ir, function);
     changed |= instrument_long_jumps(&ir, function);
   }
   coinstr_ignore_list_free(ignore_list);

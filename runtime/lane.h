@@ -57,6 +57,7 @@ struct held_lock {
   uint64_t address;
   uint64_t owner_id;
   uint32_t kind;
+  uint32_t site; // Where its owner last began to suspend, or 0.
 };
 
 // The newest of the lane's tables of guard hits.
@@ -102,6 +103,7 @@ struct lane {
   // By slow paths.
   uint32_t index;
   uint64_t period_ns;
+  uint64_t major_faults; // When shared.usage was read.
   struct coinstr_thread_record *thread;
   struct table routes;
   struct coinstr_block_record *released_block;

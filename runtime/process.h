@@ -5,6 +5,7 @@
 #ifndef COINSTR_PROCESS_H
 #define COINSTR_PROCESS_H
 
+#include "lock_notes.h"
 #include "options.h"
 #include "table.h"
 #include "trace_format.h"
@@ -60,6 +61,7 @@ struct own_trace {
   struct ring ring;
   struct shared_totals totals;
   struct table findings;
+  struct lock_notes lock_notes;
   struct lane *first_retired;
   struct lane *last_retired;
 };

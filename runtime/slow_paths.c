@@ -55,7 +55,9 @@ void coinstr_resume_slowly(struct lane *lane, coroutine_record *coroutine) {
 }
 
 static void check_and_park(struct lane *lane, uint32_t site, uint64_t target) {
-  if (target != COINSTR_NOT_PARKED && lane->held_count)
+  if (lane->held_count && target == COINSTR_NOT_PARKED)
+    coinstr_note_locks(lane, site);
+  else if (lane->held_count)
     coinstr_check_locks(lane, site);
   if (target > COINSTR_NOT_PARKED && coinstr_may_not_resume(lane, target))
     coinstr_check_resume(lane, target, site);

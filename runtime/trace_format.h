@@ -172,13 +172,17 @@ struct coinstr_coroutine_record {
   uint64_t ran_ns;  // Suspended: the last slice's run time.
   uint64_t frame_address;
   uint64_t creator_id;
-  uint64_t creator_address; // Valid while the record there has creator_id.
+  // Its creator's record, while that has creator_id. But if starter_version is not 0, the record of
+  // the coroutine whose await_suspend created it, first resumed it or first transferred to it.
+  uint64_t creator_address;
   uint64_t born_ns;
   uint64_t label_address;
   // Its first address lies in the coroutine's ramp, which may be inlined into the creating call;
   // the second is where the function around the first returns to.
   uint32_t origin;
-  uint32_t context_kind;
+  uint16_t context_kind;
+  uint16_t
+      starter_version; // The starter is still in that suspension while its version | 1 ends so.
 };
 
 struct coinstr_label_record {
@@ -335,7 +339,8 @@ enum coinstr_finding_kind {
 
 enum { COINSTR_FINDING_STACK_DEPTH = 24 };
 
-// All occurrences of one kind with the same sites on one thread.
+// All occurrences of one kind with the same sites on one thread. A slice that has not ended has
+// site 0, and is taken out of that record once it does, so that the count may be 0.
 struct coinstr_finding_record {
   uint32_t kind; // Publishes.
   uint32_t site;
@@ -349,7 +354,8 @@ struct coinstr_finding_record {
   uint64_t max_ns;
   uint64_t ended_ns;
   uint64_t id;
-  uint32_t creators[COINSTR_FINDING_STACK_DEPTH]; // Sites of its live creators, nearest first.
+  // Places of its live creators, nearest first. AWAITS_CHILD marks one that was awaiting it.
+  uint32_t creators[COINSTR_FINDING_STACK_DEPTH];
 };
 
 enum { COINSTR_BLOCK_BYTES = 8192 };

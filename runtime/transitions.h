@@ -28,6 +28,15 @@ HOT void coinstr_begin_slice(struct lane *lane, coroutine_record *coroutine, uin
   coinstr_push(lane, coroutine, site);
 }
 
+// Fan-out, as in when_all, shows in no awaiter. A direct await needs no such note.
+HOT void coinstr_note_starter(const struct lane *lane, coroutine_record *coroutine,
+                              bool is_started) {
+  if (UNLIKELY(is_started && lane->last.how == COINSTR_EVENT_SUSPEND && lane->last.record)) {
+    coroutine->creator_address = (uint64_t)lane->last.record;
+    coroutine->starter_version = (uint16_t)(PEEK(lane->last.record->version) | 1);
+  }
+}
+
 struct birth {
   uint32_t entry;
   uint32_t origin;
@@ -45,7 +54,8 @@ HOT coroutine_record *coinstr_create(struct lane *lane, struct birth birth,
   coroutine->id = id;
   coroutine->entry = birth.entry;
   coroutine->origin = birth.origin;
-  coroutine->context_kind = birth.context_kind;
+  coroutine->context_kind = (uint16_t)birth.context_kind;
+  coroutine->starter_version = 0;
   coroutine->frame_address = birth.frame;
   coroutine->born_ns = lane->shared.now_ns;
   coroutine->creator_address = (uint64_t)creator;
@@ -53,6 +63,7 @@ HOT coroutine_record *coinstr_create(struct lane *lane, struct birth birth,
   coroutine->label_address = creator ? creator->label_address : 0;
   coroutine->call_site = 0;
   coinstr_share_label(coroutine->label_address);
+  coinstr_note_starter(lane, coroutine, lane->shared.suspending_site);
   if (!creator)
     coinstr_begin_chain(lane);
   coinstr_begin_slice(lane, coroutine, birth.entry);
@@ -85,6 +96,9 @@ HOT void coinstr_resume(struct lane *lane, coroutine_record *coroutine,
     coinstr_follow_chain(lane, coroutine, kind == COINSTR_EVENT_RESUME_TRANSFER);
 
   uint32_t version = coinstr_begin_change(coroutine);
+  if (site == coroutine->entry + 1) // The initial suspension.
+    coinstr_note_starter(lane, coroutine,
+                         lane->shared.suspending_site || kind == COINSTR_EVENT_RESUME_TRANSFER);
   coinstr_begin_slice(lane, coroutine, site);
   coroutine->call_site = call_site;
   coinstr_end_change(coroutine, version);
