@@ -50,7 +50,7 @@ function(coinstr_add_tools_library name)
   add_dependencies(${name} coinstr_generated)
   target_include_directories(${name} PUBLIC . ../runtime)
   target_include_directories(${name} SYSTEM PUBLIC "${CMAKE_CURRENT_BINARY_DIR}")
-  target_link_libraries(${name} PUBLIC PkgConfig::COINSTR_LIBS m)
+  target_link_libraries(${name} PUBLIC PkgConfig::COINSTR_LIBS m stdc++)
 endfunction()
 
 coinstr_add_tools_library(coinstr_tools)
