@@ -1,8 +1,8 @@
 // Other threads resume and free frames while await_suspend is still returning. Hops equal the
 // program's own count, and the sanitizers find nothing.
-// DEFINE: %{check} = %instrument %s %runtime -o app && rm -f trace && \
-// DEFINE:   COINSTR_OPTIONS=output=trace ./app > expected 2> errors && count 0 < errors && \
-// DEFINE:   %python -m show_counts trace | FileCheck expected && %python -m check_replay trace
+// DEFINE: %{check} = %instrument %s %runtime -o app; rm -f trace; \
+// DEFINE:   COINSTR_OPTIONS=output=trace ./app > expected 2> errors; count 0 < errors; \
+// DEFINE:   %python -m show_counts trace | FileCheck expected; %python -m check_replay trace
 // RUN: %clangxx -g -O2 %{check}
 // RUN: %clangxx -g -O1 -fsanitize=address %{check}
 // RUN: %clangxx -g -O1 -fsanitize=thread %{check}

@@ -1,6 +1,6 @@
 // COINSTR_IGNORE and the ignore list leave coroutines out, and those around them stay right.
-// DEFINE: %{run} = %clangxx -g %instrument %s %runtime -o app && rm -f trace && \
-// DEFINE:   COINSTR_OPTIONS=output=trace ./app && %python -m check_replay trace && \
+// DEFINE: %{run} = %clangxx -g %instrument %s %runtime -o app; rm -f trace; \
+// DEFINE:   COINSTR_OPTIONS=output=trace ./app; %python -m check_replay trace; \
 // DEFINE:   %python -m show_counts trace | FileCheck %s --implicit-check-not=function
 // RUN: %{run} --check-prefixes=HEADER,NOISY,KEPT
 

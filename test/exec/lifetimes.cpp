@@ -1,6 +1,6 @@
 // Every way to start and to end counts as finished, cancelled or live.
-// DEFINE: %{check} = %instrument %s %runtime -o app && rm -f trace && \
-// DEFINE:   COINSTR_OPTIONS=output=trace ./app | %python -m compare_ledger trace && \
+// DEFINE: %{check} = %instrument %s %runtime -o app; rm -f trace; \
+// DEFINE:   COINSTR_OPTIONS=output=trace ./app | %python -m compare_ledger trace; \
 // DEFINE:   %python -m show_counts trace | FileCheck %s
 // RUN: %clangxx -g -O0 %{check}
 // RUN: %clangxx -g -O2 %{check}

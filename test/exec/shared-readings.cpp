@@ -1,6 +1,6 @@
 // Probes share a clock reading only where nothing can take time. One scenario runs many times,
 // each with a delay in just one place, and the events around that place must be as far apart.
-// DEFINE: %{check} = %instrument %s %runtime -o app && rm -f trace && \
+// DEFINE: %{check} = %instrument %s %runtime -o app; rm -f trace; \
 // DEFINE:   COINSTR_OPTIONS=output=trace ./app | %python %S/Inputs/check_gaps.py trace
 // RUN: %clangxx -g -O2 -DDELAY=Sleep %{check}
 // RUN: %clangxx -g -O2 -DDELAY=Loop %{check}

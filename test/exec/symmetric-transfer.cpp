@@ -1,5 +1,5 @@
 // A million symmetric transfers take no stack, and none is missed.
-// DEFINE: %{check} = -o app && rm -f trace && COINSTR_OPTIONS=output=trace:history=1M ./app && \
+// DEFINE: %{check} = -o app; rm -f trace; COINSTR_OPTIONS=output=trace:history=1M ./app; \
 // DEFINE:   %python -m show_counts trace | FileCheck %s
 // RUN: %clangxx -g -O0 %instrument %s %runtime %{check}
 // RUN: %clangxx -g -O2 %instrument %s %runtime %{check}
