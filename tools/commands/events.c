@@ -196,12 +196,9 @@ static void tell_what_is_missing(const struct listing *listing) {
 }
 
 static int run(char **operands, GError **error) {
-  guint64 id = 0;
-  if (id_text &&
-      !g_ascii_string_to_unsigned(id_text + (*id_text == '#'), 10, 1, G_MAXUINT64, &id, NULL)) {
-    set_error(error, "--id takes a coroutine's ID, a number from 1 up, not '%s'", id_text);
+  uint64_t id = 0;
+  if (id_text && !parse_id(id_text, &id, error))
     return EXIT_ERROR;
-  }
   g_autoptr(Trace) trace = trace_open(operands[0], error);
   if (!trace)
     return EXIT_ERROR;

@@ -100,3 +100,8 @@ bool parse_bytes(const char *text, uint64_t *bytes, GError **error) {
   return parse_scaled(text, units, bytes) ||
          set_error(error, "'%s' is not a size: write one like 4096, 64K, 16M or 1G", text);
 }
+
+bool parse_id(const char *text, uint64_t *id, GError **error) {
+  return g_ascii_string_to_unsigned(text + (*text == '#'), 10, 1, G_MAXUINT64, id, NULL) ||
+         set_error(error, "--id takes a coroutine's ID, a number from 1 up, not '%s'", text);
+}

@@ -19,5 +19,7 @@ struct quantity format_number(uint64_t number); // "1234567", for IDs.
 bool parse_duration(const char *text, uint64_t *ns, GError **error);
 // "4096", "64K", "1.5G", in powers of 1024.
 bool parse_bytes(const char *text, uint64_t *bytes, GError **error);
+// The value of --id: "17" or "#17".
+bool parse_id(const char *text, uint64_t *id, GError **error);
 
 #endif
