@@ -126,7 +126,7 @@ union lane_record {
 
 _Static_assert(sizeof(struct lane) <= COINSTR_LANE_NOTES_OFFSET, "the notes follow the lane");
 
-#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+#define THREAD_LOCAL __thread
 
 // The thread's lane, unless it has none or a probe is using it. One test so covers a new thread,
 // disabled tracing, and a probe reached from a signal handler while another was at work.
