@@ -1,5 +1,6 @@
 #include "ir.h"
 
+#include "llvm_extras.h"
 #include "probe_abi.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -66,6 +67,19 @@ bool ir_calls(LLVMValueRef instruction, const char *name) {
 const char *ir_probe_name(LLVMValueRef instruction) {
   const char *name = ir_callee_name(instruction);
   return ir_starts_with(name, COINSTR_PROBE_PREFIX) ? name + strlen(COINSTR_PROBE_PREFIX) : "";
+}
+
+bool ir_is_probe(LLVMValueRef instruction, const char *const *names) {
+  const char *name = ir_probe_name(instruction);
+  while (*name && *names && strcmp(name, *names) != 0)
+    names++;
+  return *name && *names;
+}
+
+bool ir_may_take_time(LLVMValueRef instruction) {
+  LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+  return (opcode == LLVMCall || opcode == LLVMInvoke || opcode == LLVMCallBr) &&
+         !coinstr_is_instant_intrinsic(instruction);
 }
 
 LLVMValueRef ir_i32(const struct ir *ir, uint32_t value) {

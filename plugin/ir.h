@@ -47,6 +47,12 @@ bool ir_calls(LLVMValueRef instruction, const char *name);
 // A probe's name without its prefix, or "" for any other instruction.
 const char *ir_probe_name(LLVMValueRef instruction);
 
+#define IR_IS_PROBE(instruction, ...) ir_is_probe(instruction, (const char *const[]){__VA_ARGS__, NULL})
+bool ir_is_probe(LLVMValueRef instruction, const char *const *names);
+
+// Any call but to the simplest intrinsics, and any inline assembly.
+bool ir_may_take_time(LLVMValueRef instruction);
+
 LLVMValueRef ir_i32(const struct ir *ir, uint32_t value);
 LLVMValueRef ir_i64(const struct ir *ir, uint64_t value);
 

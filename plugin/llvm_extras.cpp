@@ -3,6 +3,8 @@
 #include <cxxabi.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/Loads.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -105,6 +107,19 @@ bool coinstr_is_instant_intrinsic(LLVMValueRef call) {
   return intrinsic && (intrinsic->isAssumeLikeIntrinsic() ||
                        intrinsic->getIntrinsicID() == Intrinsic::returnaddress ||
                        intrinsic->hasFnAttr(Attribute::Speculatable));
+}
+
+bool coinstr_has_final_body(LLVMValueRef function) {
+  const Function &subject = *unwrap<Function>(function);
+  return subject.hasExactDefinition() && subject.isDSOLocal() && !subject.isPresplitCoroutine();
+}
+
+bool coinstr_may_fault(LLVMValueRef instruction) {
+  Instruction &subject = *unwrap<Instruction>(instruction);
+  if (const Value *address = getLoadStorePointerOperand(&subject))
+    return !isDereferenceablePointer(address, getLoadStoreType(&subject),
+                                     subject.getModule()->getDataLayout());
+  return subject.isIntDivRem();
 }
 
 bool coinstr_synchronises(LLVMValueRef instruction) {

@@ -43,8 +43,14 @@ struct coinstr_edge *coinstr_back_edges(LLVMValueRef function, size_t *count);
 // Whether a call is to an intrinsic that takes a few cycles at most.
 bool coinstr_is_instant_intrinsic(LLVMValueRef call);
 
+// Whether a call is sure to run this very body, which neither linker nor loader can replace.
+bool coinstr_has_final_body(LLVMValueRef function);
+
 // Whether an instruction is atomic or volatile.
 bool coinstr_synchronises(LLVMValueRef instruction);
+
+// Whether an instruction might raise a signal, as by a bad pointer or a division.
+bool coinstr_may_fault(LLVMValueRef instruction);
 
 LLVM_C_EXTERN_C_END
 

@@ -1,16 +1,15 @@
 // The late pass. Reading the clock is most of a probe's cost, so a probe that follows another with
 // nothing between them that can take time is told to use the same reading.
+#include "fuse_probes.h"
 #include "llvm_extras.h"
 #include "pass.h"
 #include "shape.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
   MAX_INSTRUCTIONS = 256, // Even straight code takes time, if there is enough of it.
   MAX_PREDECESSORS = 8,
-  TARGET_OPERAND = 3,
 };
 
 struct search {
@@ -20,27 +19,31 @@ struct search {
   unsigned budget;
 };
 
-static bool is_one_of(const char *name, const char *const *names) {
-  while (*names && strcmp(name, *names) != 0)
-    names++;
-  return *names;
-}
-
 static bool has_time(LLVMValueRef instruction) {
-  return is_one_of(ir_probe_name(instruction),
-                   (const char *const[]){"create", "suspend", "finish", "parked", "decline",
-                                         "resume", "destroy", NULL});
+  return IR_IS_PROBE(instruction, "create", "suspend", "finish", "parked", "decline", "resume", "destroy",
+                     "create_suspend", "resume_suspend", "resume_finish");
 }
 
 static bool passes_time_on(LLVMValueRef instruction) {
-  return is_one_of(ir_probe_name(instruction),
-                   (const char *const[]){"call_resume", "call_destroy", NULL});
+  return IR_IS_PROBE(instruction, "call_resume", "call_destroy");
 }
 
-static bool may_take_time(LLVMValueRef instruction) {
-  LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
-  return (opcode == LLVMCall || opcode == LLVMInvoke || opcode == LLVMCallBr) &&
-         !coinstr_is_instant_intrinsic(instruction);
+// Such as a ramp that is not inlined, which returns straight after its initial suspension.
+static bool returns_from_probe(LLVMValueRef call) {
+  LLVMValueRef callee = ir_callee(call);
+  if (!callee || !coinstr_has_final_body(callee))
+    return false;
+  for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(callee); block;
+       block = LLVMGetNextBasicBlock(block)) {
+    LLVMValueRef at = LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(block));
+    if (!at)
+      continue;
+    for (unsigned i = 0; at && i < MAX_INSTRUCTIONS && !ir_may_take_time(at); i++)
+      at = LLVMGetPreviousInstruction(at);
+    if (!at || !has_time(at))
+      return false;
+  }
+  return true;
 }
 
 static bool is_back_edge(const struct search *search, LLVMBasicBlockRef from,
@@ -76,7 +79,8 @@ static LLVMValueRef reading_on_entry(struct search *search, LLVMBasicBlockRef bl
       first++;
     if (first < count)
       readings[count] = readings[first];
-    else if (is_back_edge(search, source, block))
+    else if (is_back_edge(search, source, block) ||
+(LLVMIsAInvokeInst(branch) && LLVMGetUnwindDest(branch) == block))
       readings[count] = read_clock;
     else
       readings[count] = reading_after(search, source, branch);
@@ -95,43 +99,17 @@ static LLVMValueRef reading_on_entry(struct search *search, LLVMBasicBlockRef bl
 static LLVMValueRef reading_after(struct search *search, LLVMBasicBlockRef block,
                                   LLVMValueRef last) {
   for (LLVMValueRef at = last; at; at = LLVMGetPreviousInstruction(at)) {
-    if (has_time(at))
+    if (has_time(at) || returns_from_probe(at))
       return ir_i32(search->ir, COINSTR_SAME_TIME);
-    if (search->budget == 0 || (may_take_time(at) && !passes_time_on(at)))
+    if (search->budget == 0 || (ir_may_take_time(at) && !passes_time_on(at)))
       return ir_i32(search->ir, COINSTR_READ_CLOCK);
     search->budget--;
   }
   return reading_on_entry(search, block);
 }
 
-// If await_suspend came down to plain loads and stores, it cannot have given the frame to anyone,
-// so the suspension's probe can wait until after it and do the work of `parked` as well.
-static void fuse_parking(const struct ir *ir, LLVMValueRef parked) {
-  LLVMValueRef leaving = LLVMGetPreviousInstruction(parked);
-  while (leaving && !may_take_time(leaving) && !coinstr_synchronises(leaving))
-    leaving = LLVMGetPreviousInstruction(leaving);
-  if (!leaving ||
-      !is_one_of(ir_probe_name(leaving), (const char *const[]){"suspend", "finish", NULL}) ||
-      LLVMGetOperand(leaving, TARGET_OPERAND) != ir_i64(ir, COINSTR_NOT_PARKED))
-    return;
-  LLVMSetOperand(leaving, TARGET_OPERAND, LLVMGetOperand(parked, TARGET_OPERAND));
-  LLVMInstructionRemoveFromParent(leaving);
-  LLVMPositionBuilderBefore(ir->builder, parked);
-  LLVMSetCurrentDebugLocation2(ir->builder, NULL);
-  LLVMInsertIntoBuilder(ir->builder, leaving);
-  LLVMInstructionEraseFromParent(parked);
-}
-
 static bool share_in_function(const struct ir *ir, LLVMValueRef function) {
-  bool has_probes = false;
-  LLVMValueRef next = NULL;
-  for (LLVMValueRef at = ir_first_instruction(function); at; at = next) {
-    next = ir_next_instruction(at);
-    has_probes |= *ir_probe_name(at) != '\0';
-    if (strcmp(ir_probe_name(at), "parked") == 0)
-      fuse_parking(ir, at);
-  }
-  if (!has_probes)
+  if (!fuse_probes(ir, function))
     return false;
   struct search search = {.ir = ir};
   search.back_edges = coinstr_back_edges(function, &search.back_edge_count);

@@ -70,8 +70,10 @@ static void before_fork(void) {
       take_snapshot(forking);
   }
   forking->handlers++;
-  if (coinstr_own_lane)
+  if (coinstr_own_lane) {
+    forking->lane = coinstr_own_lane;
     forking->current = coinstr_current(coinstr_own_lane);
+  }
   errno = saved_errno;
 }
 
@@ -102,6 +104,20 @@ static void make_private(void *address, size_t bytes, char **snapshot) {
   }
 }
 
+// A signal handler may have forked just as a probe had fetched its lane or its table of hits.
+static void drop_chunk(chunk_header *chunk) {
+  if (chunk->pool == COINSTR_POOL_LANES || chunk->pool == COINSTR_POOL_HITS)
+    make_private(chunk, chunk->size, &(char *){NULL});
+  else
+    coinstr_unmap(chunk, chunk->size);
+}
+
+// That probe then fails every test of its fast path, and its slow path gets a new lane.
+static void disable_lane(struct lane *zeroed) {
+  zeroed->block = (struct coinstr_block_record *)((char *)zeroed + COINSTR_LANE_SPARE_OFFSET);
+  zeroed->graves = coinstr_process.graves;
+}
+
 // Returns the first of the chunks that stay, which are linked to each other.
 static chunk_header *leave_parents_trace(char *snapshot) {
   uint64_t first = 0;
@@ -111,7 +127,7 @@ static chunk_header *leave_parents_trace(char *snapshot) {
   for (chunk_header *chunk = next; chunk; chunk = next) {
     next = next_chunk(chunk);
     if (!is_copied(chunk)) {
-      coinstr_unmap(chunk, chunk->size);
+      drop_chunk(chunk);
       continue;
     }
     make_private(chunk, chunk->size, &snapshot);
@@ -147,6 +163,8 @@ static void start_afresh(const struct forking *forking) {
   if (coinstr_process.state == PROCESS_TRACING) {
     inheritance->clock = coinstr_header()->clock;
     inheritance->first_chunk = leave_parents_trace(forking->snapshot);
+    if (forking->lane)
+      disable_lane(forking->lane);
     coinstr_unmap(coinstr_header(), sizeof *coinstr_header());
     coinstr_zero(&coinstr_process.trace, sizeof coinstr_process.trace);
     coinstr_process.state = forking->snapshot ? PROCESS_IDLE : PROCESS_UNTRACED;

@@ -157,7 +157,7 @@ struct lane *coinstr_open_lane(void) {
 }
 
 bool coinstr_is_in_probe(void) {
-  return is_opening || coinstr_own_lane != coinstr_idle_lane;
+  return is_opening || (coinstr_own_lane && !coinstr_idle_lane);
 }
 
 void coinstr_recover_lane(void) {

@@ -1,98 +1,61 @@
 // The fast path of each probe. It first tests for anything unusual, and leaves all of that to its
 // slow path by a tail call, so that what remains needs no call, lock or stack frame.
-#include "graves.h"
-#include "handoff.h"
+#include "fast_paths.h"
 #include "process.h"
 #include "slow_paths.h"
-#include "trace_clock.h"
 
-// Sets the lane's time, unless that is past the epoch. Where the cycle counter is not used, the
-// reading is 0, and fails the test too.
-HOT bool take_time(struct lane *lane, bool is_same_time) {
-  if (is_same_time)
-    return LIKELY(lane->deadline_ns);
-  uint64_t now = coinstr_ticks_to_ns(&lane->clock, coinstr_ticks());
-  if (UNLIKELY(now < lane->shared.now_ns || now >= lane->deadline_ns))
-    return false;
-  lane->shared.now_ns = now;
-  lane->handoff.reuses_left = REUSES_PER_READING;
-  return true;
-}
-
-// At the start of a frame's resume or destroy function, a handoff to it may bring a reading.
-HOT bool is_same_time(struct lane *lane, uint32_t reading, const coroutine_record *coroutine) {
-  if (reading == COINSTR_SAME_AS_ON_ENTRY)
-    return lane->handoff.frame == coroutine->frame_address && lane->handoff.reuses_left-- > 0;
-  return reading == COINSTR_SAME_TIME;
-}
-
-HOT bool can_write(const struct lane *lane, uint64_t id) {
-  return coinstr_history_has_room(lane) && coinstr_history_knows_id(lane, id);
-}
-
-// An untraced coroutine's probe takes no time, so the next must not count on its reading.
-HOT bool is_untraced(const coroutine_record *coroutine) {
-  if (LIKELY(coroutine))
-    return false;
-  if (coinstr_idle_lane)
-    coinstr_idle_lane->deadline_ns = 0;
-  return true;
+// A slice that the compiler has proved to take no time never goes on the lane's stack.
+HOT coroutine_record *create(uint32_t reading, struct coinstr_descriptor *descriptor, uint64_t frame,
+                             uint64_t frame_bytes, struct origin origin, bool suspends) {
+  struct lane *lane = coinstr_enter();
+  if (UNLIKELY(!lane) && PEEK(coinstr_process.state) == PROCESS_UNTRACED)
+    return NULL;
+  struct birth birth = {.entry = PEEK(descriptor->first_site),
+                        .origin = lane ? coinstr_known_origin(lane, origin) : 0,
+                        .frame = frame};
+  struct coinstr_totals_record *function = lane ? can_create(lane, reading, birth) : NULL;
+  if (UNLIKELY(!function))
+    return (suspends ? coinstr_create_suspended_slowly : coinstr_create_slowly)(lane, descriptor, frame, frame_bytes, origin);
+  coinstr_clear_grave(lane->graves, frame);
+  coroutine_record *coroutine = NULL;
+  if (suspends) {
+    coroutine = coinstr_pop_free(&lane->free_coroutines);
+    uint32_t version = coinstr_begin_change(coroutine);
+    coinstr_enter_new(lane, coroutine, birth, function);
+    coroutine->tid = lane->shared.tid;
+    coinstr_leave_slice(lane, coroutine, (struct pause){.site = birth.entry + INITIAL_ORDINAL}, 0, function);
+    coinstr_end_change(coroutine, version);
+    coinstr_park(lane, 0, 0);
+  } else {
+    coroutine = coinstr_create(lane, birth, function);
+  }
+  coinstr_leave(lane);
+  return coroutine;
 }
 
 coroutine_record *COINSTR_PROBE(create)(uint32_t reading, struct coinstr_descriptor *descriptor,
                                         void *frame, uint64_t frame_bytes, void *return_address) {
   struct origin origin = {(uint64_t)__builtin_return_address(0), (uint64_t)return_address};
-  struct lane *lane = coinstr_enter();
-  if (LIKELY(lane)) {
-    struct birth birth = {.entry = PEEK(descriptor->first_site),
-                          .origin = coinstr_known_origin(lane, origin),
-                          .frame = (uint64_t)frame};
-    struct coinstr_totals_record *function = coinstr_own_totals(lane, birth.entry);
-    if (LIKELY(function && birth.origin && lane->free_coroutines.head &&
-               lane->next_id != lane->id_limit && can_write(lane, lane->next_id) &&
-               take_time(lane, reading == COINSTR_SAME_TIME))) {
-      coinstr_clear_grave(lane->graves, birth.frame);
-      coroutine_record *coroutine = coinstr_create(lane, birth, function);
-      coinstr_leave(lane);
-      return coroutine;
-    }
-  } else if (PEEK(coinstr_process.state) == PROCESS_UNTRACED) {
-    return NULL;
-  }
-  return coinstr_create_slowly(lane, descriptor, (uint64_t)frame, frame_bytes, origin);
+  return create(reading, descriptor, (uint64_t)frame, frame_bytes, origin, false);
+}
+
+coroutine_record *COINSTR_PROBE(create_suspend)(uint32_t reading, struct coinstr_descriptor *descriptor,
+                                        void *frame, uint64_t frame_bytes, void *return_address) {
+  struct origin origin = {(uint64_t)__builtin_return_address(0), (uint64_t)return_address};
+  return create(reading, descriptor, (uint64_t)frame, frame_bytes, origin, true);
 }
 
 void COINSTR_PROBE(resume)(uint32_t reading, coroutine_record *coroutine) {
   if (is_untraced(coroutine))
     return;
   struct lane *lane = coinstr_enter();
-  if (LIKELY(lane && coinstr_state_of(coroutine) == COINSTR_STATE_SUSPENDED &&
-             coroutine->tid == lane->shared.tid)) {
-    struct coinstr_totals_record *totals = coinstr_own_totals(lane, coinstr_site_of(coroutine));
-    if (LIKELY(totals && can_write(lane, coroutine->id) &&
-               take_time(lane, is_same_time(lane, reading, coroutine)))) {
-      coinstr_resume(lane, coroutine, totals);
-      coinstr_leave(lane);
-      return;
-    }
+  struct coinstr_totals_record *totals = lane ? can_resume(lane, reading, coroutine) : NULL;
+  if (UNLIKELY(!totals)) {
+    coinstr_resume_slowly(lane, coroutine);
+    return;
   }
-  coinstr_resume_slowly(lane, coroutine);
-}
-
-HOT bool can_park(const struct lane *lane, uint64_t target) {
-  return !lane->held_count &&
-         (target <= COINSTR_NOT_PARKED ||
-          (!coinstr_may_be_dead(lane, target) && ((const struct frame_header *)target)->resume));
-}
-
-// The function's totals, if the coroutine's slice can end on the fast path.
-HOT struct coinstr_totals_record *can_end_slice(struct lane *lane, uint32_t reading,
-                                                const coroutine_record *coroutine) {
-  struct coinstr_totals_record *function = coinstr_own_totals(lane, coroutine->entry);
-  bool can = coinstr_current(lane) == coroutine && coinstr_history_has_room(lane) &&
-             take_time(lane, reading == COINSTR_SAME_TIME) &&
-             coinstr_run_so_far(lane, coroutine) < lane->long_slice_ns;
-  return LIKELY(can) ? function : NULL;
+  coinstr_resume(lane, coroutine, totals);
+  coinstr_leave(lane);
 }
 
 HOT bool try_to_pause(struct lane *lane, uint32_t reading, coroutine_record *coroutine,
@@ -128,6 +91,55 @@ void COINSTR_PROBE(finish)(uint32_t reading, coroutine_record *coroutine, uint32
     coinstr_finish_slowly(lane, coroutine, ordinal, target);
 }
 
+HOT bool try_to_resume_and_pause(struct lane *lane, uint32_t reading, coroutine_record *coroutine,
+                                 struct pause pause, uint64_t target) {
+  if (UNLIKELY(!lane || !can_park(lane, target)))
+    return false;
+  struct coinstr_totals_record *function = coinstr_own_totals(lane, coroutine->entry);
+  struct coinstr_totals_record *totals = function ? can_resume(lane, reading, coroutine) : NULL;
+  if (UNLIKELY(!totals))
+    return false;
+  uint32_t version = coinstr_begin_change(coroutine);
+  coinstr_enter_again(lane, coroutine, totals);
+  coinstr_leave_slice(lane, coroutine, pause, 0, function);
+  coinstr_end_change(coroutine, version);
+  coinstr_park(lane, pause.site, target);
+  coinstr_leave(lane);
+  return true;
+}
+
+static __attribute__((noinline)) void resume_then_suspend(struct lane *lane, coroutine_record *coroutine, uint32_t ordinal,
+                            uint64_t target, uint64_t first, uint64_t second) {
+  coinstr_resume_slowly(lane, coroutine);
+  COINSTR_PROBE(suspend)(COINSTR_SAME_TIME, coroutine, ordinal, target, first, second);
+}
+
+void COINSTR_PROBE(resume_suspend)(uint32_t reading, coroutine_record *coroutine, uint32_t ordinal,
+                            uint64_t target, uint64_t first, uint64_t second) {
+  if (is_untraced(coroutine))
+    return;
+  struct lane *lane = coinstr_enter();
+  struct pause pause = {coroutine->entry + ordinal, false, first, second};
+  if (!try_to_resume_and_pause(lane, reading, coroutine, pause, target))
+    resume_then_suspend(lane, coroutine, ordinal, target, first, second);
+}
+
+static __attribute__((noinline)) void resume_then_finish(struct lane *lane, coroutine_record *coroutine, uint32_t ordinal,
+                           uint64_t target) {
+  coinstr_resume_slowly(lane, coroutine);
+  COINSTR_PROBE(finish)(COINSTR_SAME_TIME, coroutine, ordinal, target);
+}
+
+void COINSTR_PROBE(resume_finish)(uint32_t reading, coroutine_record *coroutine, uint32_t ordinal,
+                           uint64_t target) {
+  if (is_untraced(coroutine))
+    return;
+  struct lane *lane = coinstr_enter();
+  struct pause pause = {.site = coroutine->entry + ordinal, .is_final = true};
+  if (!try_to_resume_and_pause(lane, reading, coroutine, pause, target))
+    resume_then_finish(lane, coroutine, ordinal, target);
+}
+
 void COINSTR_PROBE(parked)(uint32_t reading, struct coinstr_descriptor *descriptor,
                            uint32_t ordinal, uint64_t target) {
   struct lane *lane = coinstr_enter();
@@ -145,19 +157,15 @@ void COINSTR_PROBE(decline)(uint32_t reading, coroutine_record *coroutine) {
   if (is_untraced(coroutine))
     return;
   struct lane *lane = coinstr_enter();
-  if (LIKELY(lane && coinstr_state_of(coroutine) == COINSTR_STATE_SUSPENDED &&
-             coroutine->tid == lane->shared.tid)) {
-    struct coinstr_totals_record *totals = coinstr_own_totals(lane, coinstr_site_of(coroutine));
-    struct coinstr_totals_record *function = coinstr_own_totals(lane, coroutine->entry);
-    if (LIKELY(totals && function && can_write(lane, coroutine->id) &&
-               take_time(lane, reading == COINSTR_SAME_TIME))) {
-      coinstr_decline(lane, coroutine, totals);
-      coinstr_continue_slice(lane, coroutine, function);
-      coinstr_leave(lane);
-      return;
-    }
+  struct coinstr_totals_record *function = lane ? coinstr_own_totals(lane, coroutine->entry) : NULL;
+  struct coinstr_totals_record *totals = function ? can_resume(lane, reading, coroutine) : NULL;
+  if (UNLIKELY(!totals)) {
+    coinstr_decline_slowly(lane, coroutine);
+    return;
   }
-  coinstr_decline_slowly(lane, coroutine);
+  coinstr_decline(lane, coroutine, totals);
+  coinstr_continue_slice(lane, coroutine, function);
+  coinstr_leave(lane);
 }
 
 // The function's totals, if the coroutine is now ready to be destroyed on the fast path.

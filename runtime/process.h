@@ -78,6 +78,7 @@ struct forking {
   uint32_t tid;
   uint32_t handlers;
   bool interrupts_probe;
+  struct lane *lane;
   struct coinstr_coroutine_record *current;
   char *snapshot;
   size_t snapshot_bytes;

@@ -45,6 +45,13 @@ coroutine_record *coinstr_create_slowly(struct lane *lane, struct coinstr_descri
   return coroutine;
 }
 
+coroutine_record *coinstr_create_suspended_slowly(struct lane *lane, struct coinstr_descriptor *descriptor,
+                                        uint64_t frame, uint64_t frame_bytes, struct origin origin) {
+  coroutine_record *coroutine = coinstr_create_slowly(lane, descriptor, frame, frame_bytes, origin);
+  COINSTR_PROBE(suspend)(COINSTR_SAME_TIME, coroutine, INITIAL_ORDINAL, 0, 0, 0);
+  return coroutine;
+}
+
 void coinstr_resume_slowly(struct lane *lane, coroutine_record *coroutine) {
   struct visit visit;
   if (!begin_visit_or_count(&visit, lane))
@@ -93,7 +100,9 @@ void coinstr_finish_slowly(struct lane *lane, coroutine_record *coroutine, uint3
 void coinstr_park_slowly(struct lane *lane, const struct coinstr_descriptor *descriptor,
                          uint32_t ordinal, uint64_t target) {
   struct visit visit;
-  coinstr_begin_visit(&visit, lane);
+  if (!coinstr_begin_visit(&visit, lane))
+    return;
+  lane = visit.lane;
   uint32_t entry = PEEK(descriptor->first_site);
   uint32_t site = entry ? entry + ordinal : 0;
   coinstr_take_time_for(&visit, (struct tenant){coinstr_current(lane), site});

@@ -10,6 +10,8 @@
 
 coroutine_record *coinstr_create_slowly(struct lane *lane, struct coinstr_descriptor *descriptor,
                                         uint64_t frame, uint64_t frame_bytes, struct origin origin);
+coroutine_record *coinstr_create_suspended_slowly(struct lane *lane, struct coinstr_descriptor *descriptor,
+                                        uint64_t frame, uint64_t frame_bytes, struct origin origin);
 void coinstr_resume_slowly(struct lane *lane, coroutine_record *coroutine);
 void coinstr_suspend_slowly(struct lane *lane, coroutine_record *coroutine, uint32_t ordinal,
                             uint64_t target, uint64_t first, uint64_t second);

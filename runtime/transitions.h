@@ -9,7 +9,7 @@
 #include "stalls.h"
 #include "totals.h"
 
-enum { PROMISE_OFFSET = 16 };
+enum { PROMISE_OFFSET = 16, INITIAL_ORDINAL = 1 };
 
 HOT void coinstr_push(struct lane *lane, coroutine_record *coroutine, uint32_t site) {
   coroutine->place = coinstr_place(COINSTR_STATE_RUNNING, site);
@@ -44,13 +44,14 @@ struct birth {
   enum coinstr_context_kind context_kind;
 };
 
-// Needs a free record and ID.
-HOT coroutine_record *coinstr_create(struct lane *lane, struct birth birth,
-                                     struct coinstr_totals_record *function) {
+// The three functions named `enter` or `leave` are the halves of a slice, less the lane's stack.
+// They are for use between coinstr_begin_change and coinstr_end_change.
+
+// Needs a free ID.
+HOT void coinstr_enter_new(struct lane *lane, coroutine_record *coroutine, struct birth birth,
+                           struct coinstr_totals_record *function) {
   const coroutine_record *creator = coinstr_current(lane);
-  coroutine_record *coroutine = coinstr_pop_free(&lane->free_coroutines);
   uint64_t id = lane->next_id++;
-  uint32_t version = coinstr_begin_change(coroutine);
   coroutine->id = id;
   coroutine->entry = birth.entry;
   coroutine->origin = birth.origin;
@@ -66,17 +67,14 @@ HOT coroutine_record *coinstr_create(struct lane *lane, struct birth birth,
   coinstr_note_starter(lane, coroutine, lane->shared.suspending_site);
   if (!creator)
     coinstr_begin_chain(lane);
-  coinstr_begin_slice(lane, coroutine, birth.entry);
-  coinstr_end_change(coroutine, version);
   lane->handoff.frame = 0;
   function->created++;
   coinstr_write_event(lane, COINSTR_EVENT_CREATE, birth.entry, id, 4, COUNTED);
-  return coroutine;
 }
 
-// For a suspended coroutine; `totals` are those of its site.
-HOT void coinstr_resume(struct lane *lane, coroutine_record *coroutine,
-                        struct coinstr_totals_record *totals) {
+// `totals` are those of the site where it is suspended.
+HOT void coinstr_enter_again(struct lane *lane, coroutine_record *coroutine,
+                             struct coinstr_totals_record *totals) {
   uint32_t site = coinstr_site_of(coroutine);
   uint64_t waited_ns = lane->shared.now_ns - coroutine->since_ns;
   coinstr_add_time(&totals->times, coinstr_bucket_of(waited_ns), waited_ns);
@@ -84,24 +82,20 @@ HOT void coinstr_resume(struct lane *lane, coroutine_record *coroutine,
   bool is_handed_off = lane->handoff.frame == coroutine->frame_address;
   uint32_t call_site = is_handed_off ? lane->handoff.call_site : 0;
   lane->handoff.frame = 0;
+  coroutine->call_site = call_site;
   enum coinstr_event_kind kind = COINSTR_EVENT_RESUME;
   if (is_handed_off)
     kind = call_site ? COINSTR_EVENT_RESUME_CALLED : COINSTR_EVENT_RESUME_TRANSFER;
+  if (!coinstr_current(lane))
+    coinstr_follow_chain(lane, coroutine, kind == COINSTR_EVENT_RESUME_TRANSFER);
+  if (site == coroutine->entry + INITIAL_ORDINAL)
+    coinstr_note_starter(lane, coroutine,
+                         lane->shared.suspending_site || kind == COINSTR_EVENT_RESUME_TRANSFER);
   if (call_site && UNLIKELY(call_site != lane->call_site)) {
     lane->call_site = call_site;
     coinstr_write_event(lane, COINSTR_EVENT_CALLER, call_site, 0, 0, 0);
   }
   coinstr_write_event(lane, kind, site, coroutine->id, 4, COUNTED);
-  if (!coinstr_current(lane))
-    coinstr_follow_chain(lane, coroutine, kind == COINSTR_EVENT_RESUME_TRANSFER);
-
-  uint32_t version = coinstr_begin_change(coroutine);
-  if (site == coroutine->entry + 1) // The initial suspension.
-    coinstr_note_starter(lane, coroutine,
-                         lane->shared.suspending_site || kind == COINSTR_EVENT_RESUME_TRANSFER);
-  coinstr_begin_slice(lane, coroutine, site);
-  coroutine->call_site = call_site;
-  coinstr_end_change(coroutine, version);
 }
 
 HOT bool coinstr_points_at(uint64_t pointer, const coroutine_record *coroutine) {
@@ -126,10 +120,8 @@ struct pause {
   uint64_t second;
 };
 
-// Suspends or finishes the lane's current coroutine.
-HOT void coinstr_end_slice(struct lane *lane, coroutine_record *coroutine, struct pause pause,
-                           struct coinstr_totals_record *function) {
-  uint64_t ran_ns = coinstr_run_so_far(lane, coroutine);
+HOT void coinstr_leave_slice(struct lane *lane, coroutine_record *coroutine, struct pause pause,
+                             uint64_t ran_ns, struct coinstr_totals_record *function) {
   unsigned bucket = coinstr_bucket_of(ran_ns);
   coinstr_add_time(&function->times, bucket, ran_ns);
   coinstr_add_time(lane->thread_run, bucket, ran_ns);
@@ -144,19 +136,45 @@ HOT void coinstr_end_slice(struct lane *lane, coroutine_record *coroutine, struc
     kind = COINSTR_EVENT_SUSPEND_AWAITS;
     place |= COINSTR_PLACE_AWAITS_CHILD;
   }
-  lane->shared.current_address = coroutine->outer_address;
   lane->shared.run_ns += ran_ns;
   lane->shared.last_suspended_id = coroutine->id;
   lane->last = (struct departure){coroutine, coroutine->creator_id, kind};
-
-  uint32_t version = coinstr_begin_change(coroutine);
   coroutine->place = place;
   coroutine->since_ns = lane->shared.now_ns;
   coroutine->ran_ns = ran_ns;
   coroutine->awaited[0] = pause.first;
   coroutine->awaited[1] = pause.second;
-  coinstr_end_change(coroutine, version);
   coinstr_write_event(lane, kind, pause.site, 0, 0, COUNTED);
+}
+
+// Needs a free record and ID.
+HOT coroutine_record *coinstr_create(struct lane *lane, struct birth birth,
+                                     struct coinstr_totals_record *function) {
+  coroutine_record *coroutine = coinstr_pop_free(&lane->free_coroutines);
+  uint32_t version = coinstr_begin_change(coroutine);
+  coinstr_enter_new(lane, coroutine, birth, function);
+  coinstr_begin_slice(lane, coroutine, birth.entry);
+  coinstr_end_change(coroutine, version);
+  return coroutine;
+}
+
+// For a suspended coroutine; `totals` are those of its site.
+HOT void coinstr_resume(struct lane *lane, coroutine_record *coroutine,
+                        struct coinstr_totals_record *totals) {
+  uint32_t version = coinstr_begin_change(coroutine);
+  coinstr_enter_again(lane, coroutine, totals);
+  coinstr_begin_slice(lane, coroutine, coinstr_site_of(coroutine));
+  coinstr_end_change(coroutine, version);
+}
+
+// Suspends or finishes the lane's current coroutine.
+HOT void coinstr_end_slice(struct lane *lane, coroutine_record *coroutine, struct pause pause,
+                           struct coinstr_totals_record *function) {
+  uint64_t ran_ns = coinstr_run_so_far(lane, coroutine);
+  lane->shared.current_address = coroutine->outer_address;
+  uint32_t version = coinstr_begin_change(coroutine);
+  coinstr_leave_slice(lane, coroutine, pause, ran_ns, function);
+  coinstr_end_change(coroutine, version);
 }
 
 HOT void coinstr_decline(struct lane *lane, const coroutine_record *coroutine,

@@ -6,7 +6,8 @@
 #include <errno.h>
 
 bool coinstr_begin_visit(struct visit *visit, struct lane *lane) {
-  if (!lane && !(lane = coinstr_open_lane()))
+  // One that is not its own is from before a fork.
+  if ((!lane || lane != coinstr_own_lane) && !(lane = coinstr_open_lane()))
     return false;
   *visit = (struct visit){lane, errno, PEEK(coinstr_process.times_locked), false};
   // A stack switch that we did not see may have carried the coroutine to another thread.

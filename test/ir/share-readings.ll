@@ -74,6 +74,69 @@ define void @publishing_await_suspend(ptr %record, ptr %memory) {
   ret void
 }
 
+; CHECK-LABEL: @ramp(
+; CHECK-NEXT: @__coinstr_v1_create_suspend(i32 2,
+; CHECK-NEXT: store
+; CHECK-NEXT: ret void
+define internal void @ramp(ptr dereferenceable(8) %frame) {
+  %record = call ptr @__coinstr_v1_create(i32 0, ptr null, ptr %frame, i64 8, ptr null)
+  store ptr %record, ptr %frame
+  call void @__coinstr_v1_suspend(i32 0, ptr %record, i32 1, i64 0, i64 0, i64 0)
+  ret void
+}
+
+define weak void @replaceable(ptr %record) {
+  call void @__coinstr_v1_decline(i32 0, ptr %record)
+  ret void
+}
+
+; CHECK-LABEL: @after_calls(
+; CHECK: @__coinstr_v1_decline(i32 1,
+; CHECK: @__coinstr_v1_decline(i32 0,
+; CHECK: landingpad
+; CHECK: @__coinstr_v1_decline(i32 0,
+define void @after_calls(ptr %record) personality ptr @work {
+  invoke void @ramp(ptr %record) to label %returned unwind label %threw
+returned:
+  call void @__coinstr_v1_decline(i32 0, ptr %record)
+  call void @replaceable(ptr %record)
+  call void @__coinstr_v1_decline(i32 0, ptr %record)
+  ret void
+threw:
+  %exception = landingpad { ptr, i32 } cleanup
+  call void @__coinstr_v1_decline(i32 0, ptr %record)
+  ret void
+}
+
+; CHECK-LABEL: @generator(
+; CHECK-NOT: @__coinstr_v1_resume(
+; CHECK: @__coinstr_v1_resume_suspend(i32 2, ptr %record, i32 2,
+define void @generator(ptr %record, i1 %first) {
+  br i1 %first, label %started, label %continued
+started:
+  call void @__coinstr_v1_resume(i32 0, ptr %record)
+  br label %yield
+continued:
+  call void @__coinstr_v1_resume(i32 0, ptr %record)
+  br label %yield
+yield:
+  call void @__coinstr_v1_suspend(i32 0, ptr %record, i32 2, i64 0, i64 0, i64 0)
+  ret void
+}
+
+; A crash at the store must find the coroutine running.
+; CHECK-LABEL: @may_crash(
+; CHECK-NEXT: @__coinstr_v1_resume(i32 2,
+; CHECK-NEXT: store
+; CHECK-NEXT: @__coinstr_v1_suspend(i32 1,
+define void @may_crash(ptr %record, ptr %anywhere) {
+  call void @__coinstr_v1_resume(i32 0, ptr %record)
+  store i8 0, ptr %anywhere
+  call void @__coinstr_v1_suspend(i32 0, ptr %record, i32 2, i64 0, i64 0, i64 0)
+  ret void
+}
+
+declare ptr @__coinstr_v1_create(i32, ptr, ptr, i64, ptr)
 declare void @work()
 declare void @__coinstr_v1_resume(i32, ptr)
 declare void @__coinstr_v1_decline(i32, ptr)
