@@ -104,6 +104,8 @@ struct process {
   struct table sites;
   struct table origins;
   struct table modules;
+  struct table guards;
+  uint32_t guards_used; // Atomic.
   struct inheritance inheritance;
   struct forking forking;
   struct own_trace trace;
