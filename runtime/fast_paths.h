@@ -4,6 +4,7 @@
 
 #include "graves.h"
 #include "handoff.h"
+#include "process.h"
 #include "trace_clock.h"
 #include "transitions.h"
 
@@ -35,16 +36,18 @@ HOT bool can_write(const struct lane *lane, uint64_t id) {
 HOT bool is_untraced(const coroutine_record *coroutine) {
   if (LIKELY(coroutine))
     return false;
-  if (coinstr_idle_lane)
-    coinstr_idle_lane->deadline_ns = 0;
+  if (!coinstr_is_disabled)
+    coinstr_forget_reading();
   return true;
 }
 
 // The function's totals, if the coroutine can be created on the fast path.
-HOT struct coinstr_totals_record *can_create(struct lane *lane, uint32_t reading, struct birth birth) {
+HOT struct coinstr_totals_record *can_create(struct lane *lane, uint32_t reading,
+                                             struct birth birth) {
   struct coinstr_totals_record *function = coinstr_own_totals(lane, birth.entry);
-  bool can = function && birth.origin && lane->free_coroutines.head && lane->next_id != lane->id_limit &&
-             can_write(lane, lane->next_id) && take_time(lane, reading == COINSTR_SAME_TIME);
+  bool can = function && birth.origin && lane->free_coroutines.head &&
+             lane->next_id != lane->id_limit && can_write(lane, lane->next_id) &&
+             take_time(lane, reading == COINSTR_SAME_TIME);
   return LIKELY(can) ? function : NULL;
 }
 

@@ -160,6 +160,11 @@ bool coinstr_is_in_probe(void) {
   return is_opening || (coinstr_own_lane && !coinstr_idle_lane);
 }
 
+void coinstr_forget_reading(void) {
+  if (coinstr_idle_lane)
+    coinstr_idle_lane->deadline_ns = 0;
+}
+
 void coinstr_recover_lane(void) {
   bool may_have_lane =
       coinstr_process.has_had_copies && PEEK(coinstr_process.state) == PROCESS_TRACING;

@@ -159,6 +159,9 @@ void coinstr_recover_lane(void);
 // Whether a signal handler has interrupted this thread in a probe.
 bool coinstr_is_in_probe(void);
 
+// Makes the thread's next probe read the clock.
+void coinstr_forget_reading(void);
+
 void coinstr_name_thread(struct lane *lane);
 
 HOT struct coinstr_coroutine_record *coinstr_current(const struct lane *lane) {

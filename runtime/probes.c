@@ -4,18 +4,29 @@
 #include "process.h"
 #include "slow_paths.h"
 
+// The body stands apart, so that an untraced coroutine does not pay for saving its registers.
+#define COROUTINE_PROBE(name, parameters, arguments)                                               \
+  static __attribute__((noinline)) void name parameters;                                           \
+  void COINSTR_PROBE(name) parameters {                                                            \
+    if (!is_untraced(coroutine))                                                                   \
+      name arguments;                                                                              \
+  }                                                                                                \
+  static void name parameters
+
 // A slice that the compiler has proved to take no time never goes on the lane's stack.
-HOT coroutine_record *create(uint32_t reading, struct coinstr_descriptor *descriptor, uint64_t frame,
-                             uint64_t frame_bytes, struct origin origin, bool suspends) {
-  struct lane *lane = coinstr_enter();
-  if (UNLIKELY(!lane) && PEEK(coinstr_process.state) == PROCESS_UNTRACED)
+HOT coroutine_record *create(uint32_t reading, struct coinstr_descriptor *descriptor,
+                             uint64_t frame, uint64_t frame_bytes, struct origin origin,
+                             bool suspends) {
+  if (UNLIKELY(coinstr_is_disabled))
     return NULL;
+  struct lane *lane = coinstr_enter();
   struct birth birth = {.entry = PEEK(descriptor->first_site),
                         .origin = lane ? coinstr_known_origin(lane, origin) : 0,
                         .frame = frame};
   struct coinstr_totals_record *function = lane ? can_create(lane, reading, birth) : NULL;
   if (UNLIKELY(!function))
-    return (suspends ? coinstr_create_suspended_slowly : coinstr_create_slowly)(lane, descriptor, frame, frame_bytes, origin);
+    return (suspends ? coinstr_create_suspended_slowly
+                     : coinstr_create_slowly)(lane, descriptor, frame, frame_bytes, origin);
   coinstr_clear_grave(lane->graves, frame);
   coroutine_record *coroutine = NULL;
   if (suspends) {
@@ -23,7 +34,8 @@ HOT coroutine_record *create(uint32_t reading, struct coinstr_descriptor *descri
     uint32_t version = coinstr_begin_change(coroutine);
     coinstr_enter_new(lane, coroutine, birth, function);
     coroutine->tid = lane->shared.tid;
-    coinstr_leave_slice(lane, coroutine, (struct pause){.site = birth.entry + INITIAL_ORDINAL}, 0, function);
+    coinstr_leave_slice(lane, coroutine, (struct pause){.site = birth.entry + INITIAL_ORDINAL}, 0,
+                        function);
     coinstr_end_change(coroutine, version);
     coinstr_park(lane, 0, 0);
   } else {
@@ -39,15 +51,14 @@ coroutine_record *COINSTR_PROBE(create)(uint32_t reading, struct coinstr_descrip
   return create(reading, descriptor, (uint64_t)frame, frame_bytes, origin, false);
 }
 
-coroutine_record *COINSTR_PROBE(create_suspend)(uint32_t reading, struct coinstr_descriptor *descriptor,
-                                        void *frame, uint64_t frame_bytes, void *return_address) {
+coroutine_record *COINSTR_PROBE(create_suspend)(uint32_t reading,
+                                                struct coinstr_descriptor *descriptor, void *frame,
+                                                uint64_t frame_bytes, void *return_address) {
   struct origin origin = {(uint64_t)__builtin_return_address(0), (uint64_t)return_address};
   return create(reading, descriptor, (uint64_t)frame, frame_bytes, origin, true);
 }
 
-void COINSTR_PROBE(resume)(uint32_t reading, coroutine_record *coroutine) {
-  if (is_untraced(coroutine))
-    return;
+COROUTINE_PROBE(resume, (uint32_t reading, coroutine_record *coroutine), (reading, coroutine)) {
   struct lane *lane = coinstr_enter();
   struct coinstr_totals_record *totals = lane ? can_resume(lane, reading, coroutine) : NULL;
   if (UNLIKELY(!totals)) {
@@ -71,20 +82,19 @@ HOT bool try_to_pause(struct lane *lane, uint32_t reading, coroutine_record *cor
   return true;
 }
 
-void COINSTR_PROBE(suspend)(uint32_t reading, coroutine_record *coroutine, uint32_t ordinal,
-                            uint64_t target, uint64_t first, uint64_t second) {
-  if (is_untraced(coroutine))
-    return;
+COROUTINE_PROBE(suspend,
+                (uint32_t reading, coroutine_record *coroutine, uint32_t ordinal, uint64_t target,
+                 uint64_t first, uint64_t second),
+                (reading, coroutine, ordinal, target, first, second)) {
   struct lane *lane = coinstr_enter();
   struct pause pause = {coroutine->entry + ordinal, false, first, second};
   if (!try_to_pause(lane, reading, coroutine, pause, target))
     coinstr_suspend_slowly(lane, coroutine, ordinal, target, first, second);
 }
 
-void COINSTR_PROBE(finish)(uint32_t reading, coroutine_record *coroutine, uint32_t ordinal,
-                           uint64_t target) {
-  if (is_untraced(coroutine))
-    return;
+COROUTINE_PROBE(finish,
+                (uint32_t reading, coroutine_record *coroutine, uint32_t ordinal, uint64_t target),
+                (reading, coroutine, ordinal, target)) {
   struct lane *lane = coinstr_enter();
   struct pause pause = {.site = coroutine->entry + ordinal, .is_final = true};
   if (!try_to_pause(lane, reading, coroutine, pause, target))
@@ -108,32 +118,34 @@ HOT bool try_to_resume_and_pause(struct lane *lane, uint32_t reading, coroutine_
   return true;
 }
 
-static __attribute__((noinline)) void resume_then_suspend(struct lane *lane, coroutine_record *coroutine, uint32_t ordinal,
-                            uint64_t target, uint64_t first, uint64_t second) {
+static __attribute__((noinline)) void resume_then_suspend(struct lane *lane,
+                                                          coroutine_record *coroutine,
+                                                          uint32_t ordinal, uint64_t target,
+                                                          uint64_t first, uint64_t second) {
   coinstr_resume_slowly(lane, coroutine);
   COINSTR_PROBE(suspend)(COINSTR_SAME_TIME, coroutine, ordinal, target, first, second);
 }
 
-void COINSTR_PROBE(resume_suspend)(uint32_t reading, coroutine_record *coroutine, uint32_t ordinal,
-                            uint64_t target, uint64_t first, uint64_t second) {
-  if (is_untraced(coroutine))
-    return;
+COROUTINE_PROBE(resume_suspend,
+                (uint32_t reading, coroutine_record *coroutine, uint32_t ordinal, uint64_t target,
+                 uint64_t first, uint64_t second),
+                (reading, coroutine, ordinal, target, first, second)) {
   struct lane *lane = coinstr_enter();
   struct pause pause = {coroutine->entry + ordinal, false, first, second};
   if (!try_to_resume_and_pause(lane, reading, coroutine, pause, target))
     resume_then_suspend(lane, coroutine, ordinal, target, first, second);
 }
 
-static __attribute__((noinline)) void resume_then_finish(struct lane *lane, coroutine_record *coroutine, uint32_t ordinal,
-                           uint64_t target) {
+static __attribute__((noinline)) void resume_then_finish(struct lane *lane,
+                                                         coroutine_record *coroutine,
+                                                         uint32_t ordinal, uint64_t target) {
   coinstr_resume_slowly(lane, coroutine);
   COINSTR_PROBE(finish)(COINSTR_SAME_TIME, coroutine, ordinal, target);
 }
 
-void COINSTR_PROBE(resume_finish)(uint32_t reading, coroutine_record *coroutine, uint32_t ordinal,
-                           uint64_t target) {
-  if (is_untraced(coroutine))
-    return;
+COROUTINE_PROBE(resume_finish,
+                (uint32_t reading, coroutine_record *coroutine, uint32_t ordinal, uint64_t target),
+                (reading, coroutine, ordinal, target)) {
   struct lane *lane = coinstr_enter();
   struct pause pause = {.site = coroutine->entry + ordinal, .is_final = true};
   if (!try_to_resume_and_pause(lane, reading, coroutine, pause, target))
@@ -153,9 +165,7 @@ void COINSTR_PROBE(parked)(uint32_t reading, struct coinstr_descriptor *descript
   coinstr_leave(lane);
 }
 
-void COINSTR_PROBE(decline)(uint32_t reading, coroutine_record *coroutine) {
-  if (is_untraced(coroutine))
-    return;
+COROUTINE_PROBE(decline, (uint32_t reading, coroutine_record *coroutine), (reading, coroutine)) {
   struct lane *lane = coinstr_enter();
   struct coinstr_totals_record *function = lane ? coinstr_own_totals(lane, coroutine->entry) : NULL;
   struct coinstr_totals_record *totals = function ? can_resume(lane, reading, coroutine) : NULL;
@@ -185,9 +195,8 @@ HOT struct coinstr_totals_record *can_destroy(struct lane *lane, uint32_t readin
   return function;
 }
 
-void COINSTR_PROBE(destroy)(uint32_t reading, coroutine_record *coroutine, uint32_t final_ordinal) {
-  if (is_untraced(coroutine))
-    return;
+COROUTINE_PROBE(destroy, (uint32_t reading, coroutine_record *coroutine, uint32_t final_ordinal),
+                (reading, coroutine, final_ordinal)) {
   struct lane *lane = coinstr_enter();
   if (LIKELY(lane && can_write(lane, coroutine->id) &&
              (lane->free_coroutines.count | lane->free_labels.count) < FREE_LIMIT)) {
@@ -204,6 +213,8 @@ void COINSTR_PROBE(destroy)(uint32_t reading, coroutine_record *coroutine, uint3
 // A call alone starts no trace: the coroutine may be uninstrumented.
 HOT void probe_call(uint32_t reading, struct coinstr_descriptor *descriptor, uint64_t frame,
                     bool destroys) {
+  if (UNLIKELY(coinstr_is_disabled))
+    return;
   struct lane *lane = coinstr_enter();
   if (UNLIKELY(!lane) && PEEK(coinstr_process.state) != PROCESS_TRACING)
     return;

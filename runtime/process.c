@@ -16,6 +16,7 @@
 // Stands in until this copy of the runtime has joined the process, and for good if untraced.
 static struct process placeholder;
 struct process *coinstr_process_address = &placeholder;
+bool coinstr_is_disabled;
 static bool has_joined;
 
 static void configure(struct process *process) {
@@ -64,6 +65,7 @@ __attribute__((constructor(101))) static void join_process(void) {
     coinstr_handle_forks();
   } else {
     placeholder.state = PROCESS_UNTRACED;
+    coinstr_is_disabled = true;
   }
   errno = saved_errno;
 }

@@ -114,6 +114,9 @@ struct process {
 extern HIDDEN struct process *coinstr_process_address;
 #define coinstr_process (*coinstr_process_address)
 
+// Set at load time if this process will never be traced, so that probes can return at once.
+extern HIDDEN bool coinstr_is_disabled;
+
 // Creates the trace if need be, and returns whether there is one.
 bool coinstr_start_tracing(void);
 
