@@ -11,7 +11,12 @@ option(COINSTR_BUILD_TESTS "Set up the test suite" OFF)
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(CoinstrFlags)
 
+# Boost switches fibers inside its prebuilt libraries, where only the linker can step in.
 set(COINSTR_FIBERS_LINK_FLAGS "")
+foreach(name make_fcontext jump_fcontext ontop_fcontext)
+  list(APPEND COINSTR_FIBERS_LINK_FLAGS
+    -Wl,--wrap=${name},-u,${name},--export-dynamic-symbol=${name}@)
+endforeach()
 
 if(COINSTR_BUILD_PLUGIN)
   include(CoinstrFindLLVM)
