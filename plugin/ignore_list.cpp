@@ -29,7 +29,7 @@ std::string findUnknownRule(const MemoryBuffer &text) {
 std::string tidy(StringRef text) {
   text.consume_front("\xEF\xBB\xBF");
   std::string tidied;
-  for (const StringRef line : split(text, '\n')) {
+  for (const StringRef line : split(text, text.contains('\n') ? '\n' : '\r')) {
     StringRef rule = line.trim();
     if (rule.starts_with("fun:") || rule.starts_with("src:")) {
       tidied += rule.take_front(4);
