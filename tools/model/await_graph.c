@@ -67,16 +67,16 @@ void await_finish(struct await_graph *graph) {
   g_autofree uint32_t *waiters = g_new0(uint32_t, count);
   g_autofree uint32_t *ready = g_new(uint32_t, count);
   for (uint32_t i = 0; i < count; i++)
-    FOR_EACH_AWAITED(awaited, &all[i])
-  waiters[awaited - all]++;
+    FOR_EACH_AWAITED (awaited, &all[i])
+      waiters[awaited - all]++;
   for (uint32_t i = 0; i < count; i++)
     if (!waiters[i])
       ready[ready_count++] = i;
   while (ready_count > 0) {
     const struct live_coroutine *waiter = &all[ready[--ready_count]];
-    FOR_EACH_AWAITED(awaited, waiter)
-    if (--waiters[awaited - all] == 0)
-      ready[ready_count++] = index_of(graph, awaited);
+    FOR_EACH_AWAITED (awaited, waiter)
+      if (--waiters[awaited - all] == 0)
+        ready[ready_count++] = index_of(graph, awaited);
   }
   for (uint32_t i = 0; i < count; i++)
     if (waiters[i])

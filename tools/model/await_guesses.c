@@ -117,7 +117,7 @@ static struct live_coroutine *find_spawner(const struct live_coroutine *wrapper,
     if (!has_sure_edge(candidate) && (!best || candidate->since_ns >= best->since_ns))
       best = candidate;
     unsigned looked = 0;
-    FOR_EACH_AWAITED(awaited, candidate) {
+    FOR_EACH_AWAITED (awaited, candidate) {
       if (count == MAX_VISITS || looked++ == MAX_VISITS)
         break;
       if (awaited->id != payload->id && awaited->born_ns >= payload->born_ns)

@@ -7,15 +7,14 @@ enum { USUAL_PROMISE_OFFSET = 16 };
 // A start, before it is known whether the starter is still in that suspension.
 struct claimed_start {
   uint32_t started;
-  uint32_t starter_record;
-  uint32_t starter_version;
+  uint16_t starter_version;
 };
 
 struct scan {
   struct live *live;
   uint32_t *by_record;       // 1 + the index of each record's coroutine.
-  uint32_t *creator_records; // By coroutine, as are the versions.
-  uint32_t *versions;
+  uint32_t *creator_records; // Or the starter's. By coroutine, as are the versions.
+  uint16_t *versions;
   GArray *claimed_starts;
 };
 
@@ -49,11 +48,14 @@ static void add_record(struct scan *scan, uint32_t index,
   live->coroutines[at] = copy_coroutine(live->trace, index, record);
   live->bytes += live->coroutines[at].function->frame_bytes;
   scan->by_record[index] = at + 1;
-  scan->versions[at] = record->version;
+  scan->versions[at] = (uint16_t)(record->version | 1);
   scan->creator_records[at] =
-      record->creator_id
+      record->creator_address
           ? trace_index_at(live->trace, COINSTR_POOL_COROUTINES, record->creator_address)
           : 0;
+  if (record->starter_version)
+    g_array_append_vals(scan->claimed_starts, &(struct claimed_start){at, record->starter_version},
+                        1);
 }
 
 static struct live_coroutine *at_record(const struct scan *scan, uint32_t record) {
@@ -71,11 +73,33 @@ static void find_creators(const struct scan *scan) {
   }
 }
 
+// Where a starter has taken the creator's place in the record, only the creator's ID is left.
+static void find_displaced_creators(const struct scan *scan) {
+  struct live_coroutine *all = scan->live->coroutines;
+  g_autoptr(GHashTable) by_id = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) seekers = g_ptr_array_new();
+  for (unsigned i = 0; i < scan->claimed_starts->len; i++) {
+    struct live_coroutine *started =
+        &all[g_array_index(scan->claimed_starts, struct claimed_start, i).started];
+    if (started->creator_id && !started->creator) {
+      g_ptr_array_add(seekers, started);
+      g_hash_table_insert(by_id, GSIZE_TO_POINTER(started->creator_id), NULL);
+    }
+  }
+  for (uint32_t i = 0; i < scan->live->count && seekers->len > 0; i++)
+    if (g_hash_table_contains(by_id, GSIZE_TO_POINTER(all[i].id)))
+      g_hash_table_insert(by_id, GSIZE_TO_POINTER(all[i].id), &all[i]);
+  for (unsigned i = 0; i < seekers->len; i++) {
+    struct live_coroutine *seeker = seekers->pdata[i];
+    seeker->creator = g_hash_table_lookup(by_id, GSIZE_TO_POINTER(seeker->creator_id));
+  }
+}
+
 static GArray *confirm_starts(const struct scan *scan) {
   GArray *starts = g_array_new(false, false, sizeof(struct start));
   for (unsigned i = 0; i < scan->claimed_starts->len; i++) {
     struct claimed_start claim = g_array_index(scan->claimed_starts, struct claimed_start, i);
-    struct start start = {at_record(scan, claim.starter_record),
+    struct start start = {at_record(scan, scan->creator_records[claim.started]),
                           &scan->live->coroutines[claim.started]};
     if (start.starter &&
         scan->versions[start.starter - scan->live->coroutines] == claim.starter_version)
@@ -90,7 +114,7 @@ static GArray *read_coroutines(struct live *live) {
   live->coroutines = g_new(struct live_coroutine, records);
   g_autofree uint32_t *by_record = g_new0(uint32_t, records + 1);
   g_autofree uint32_t *creator_records = g_new(uint32_t, records);
-  g_autofree uint32_t *versions = g_new(uint32_t, records);
+  g_autofree uint16_t *versions = g_new(uint16_t, records);
   g_autoptr(GArray) claimed_starts = g_array_new(false, false, sizeof(struct claimed_start));
   struct scan scan = {live, by_record, creator_records, versions, claimed_starts};
   struct coinstr_coroutine_record record;
@@ -98,6 +122,7 @@ static GArray *read_coroutines(struct live *live) {
     if (trace_coroutine(live->trace, i, &record))
       add_record(&scan, i, &record);
   find_creators(&scan);
+  find_displaced_creators(&scan);
   return confirm_starts(&scan);
 }
 

@@ -6,6 +6,7 @@
 enum { MAX_SHARED_DEPTH = 64 };
 
 enum ownership { OWNER_UNKNOWN, OWNER_LIBRARY, OWNER_USER };
+enum mark { MARK_NONE, MARK_ABOVE_WANTED, MARK_WANTED };
 
 struct stacks_index {
   GHashTable *frames;
@@ -98,7 +99,7 @@ static void visit(struct stacks *stacks, const struct live_coroutine *coroutine,
     end_stack(frame, coroutine, *bytes);
     *bytes = 0;
   }
-  FOR_EACH_AWAITED(awaited, coroutine) {
+  FOR_EACH_AWAITED (awaited, coroutine) {
     if (awaited->waiter != coroutine) {
       end_in_shared(stacks, coroutine, awaited, *bytes);
       *bytes = 0;
@@ -126,19 +127,46 @@ static int compare_groups(const void *a, const void *b) {
   return (since > other) - (since < other);
 }
 
+// Marks the wanted coroutines and those above them. The walk then hands WANTED down.
+static uint8_t *mark_wanted(const struct live *live, coroutine_test *wants, void *data) {
+  uint8_t *marks = g_new0(uint8_t, live->count);
+  for (uint32_t i = 0; i < live->count; i++) {
+    if (wants && !wants(&live->coroutines[i], data))
+      continue;
+    marks[i] = MARK_WANTED;
+    const struct live_coroutine *above = wants ? live->coroutines[i].waiter : NULL;
+    for (; above && !marks[above - live->coroutines]; above = above->waiter)
+      marks[above - live->coroutines] = MARK_ABOVE_WANTED;
+  }
+  return marks;
+}
+
+static void visit_tree(struct stacks *stacks, const struct live_coroutine *root, uint8_t *marks) {
+  const struct live_coroutine *all = stacks->live->coroutines;
+  uint64_t bytes = 0;
+  for (const struct live_coroutine *at = root; at; at = next_in_tree(at)) {
+    if (at->waiter && marks[at->waiter - all] == MARK_WANTED)
+      marks[at - all] = MARK_WANTED;
+    if (marks[at - all])
+      visit(stacks, at, &bytes);
+  }
+}
+
 struct stacks *stacks_new(const struct live *live) {
+  return stacks_new_through(live, NULL, NULL);
+}
+
+struct stacks *stacks_new_through(const struct live *live, coroutine_test *wants, void *data) {
   struct stacks *stacks = g_new(struct stacks, 1);
   *stacks = (struct stacks){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new(), live,
                             g_new(struct stacks_index, 1)};
-  *stacks->index =
-      (struct stacks_index){g_hash_table_new(hash_frame, frames_equal),
-                            g_hash_table_new(NULL, NULL), g_new(struct stack_frame *, live->count)};
-  for (uint32_t i = 0; i < live->count; i++) {
-    uint64_t bytes = 0;
-    if (!live->coroutines[i].waiter)
-      for (const struct live_coroutine *at = &live->coroutines[i]; at; at = next_in_tree(at))
-        visit(stacks, at, &bytes);
-  }
+  *stacks->index = (struct stacks_index){g_hash_table_new(hash_frame, frames_equal),
+                                         g_hash_table_new(NULL, NULL),
+                                         g_new0(struct stack_frame *, live->count)};
+  g_autofree uint8_t *marks = mark_wanted(live, wants, data);
+  for (uint32_t i = 0; i < live->count; i++)
+    if (!live->coroutines[i].waiter && marks[i])
+      visit_tree(stacks, &live->coroutines[i], marks);
   for (unsigned i = 0; i < stacks->frames->len; i++)
     if (((struct stack_frame *)stacks->frames->pdata[i])->stacks)
       g_ptr_array_add(stacks->groups, stacks->frames->pdata[i]);
@@ -161,6 +189,40 @@ void stacks_free(struct stacks *stacks) {
 struct stack_frame *stacks_frame_of(const struct stacks *stacks,
                                     const struct live_coroutine *coroutine) {
   return stacks->index->by_coroutine[coroutine - stacks->live->coroutines];
+}
+
+static int compare_growth(const void *a, const void *b) {
+  const struct stack_frame *first = *(void *const *)a, *second = *(void *const *)b;
+  uint64_t growth = first->stacks - first->earlier_stacks;
+  uint64_t other = second->stacks - second->earlier_stacks;
+  return (growth < other) - (growth > other);
+}
+
+// A site keeps its index for as long as the process lives.
+unsigned stacks_compare(struct stacks *stacks, const struct stacks *earlier) {
+  g_autofree struct stack_frame **same = g_new(struct stack_frame *, earlier->frames->len);
+  unsigned shrunk = 0;
+  for (unsigned i = 0; i < earlier->frames->len; i++) {
+    const struct stack_frame *old = earlier->frames->pdata[i];
+    same[i] = intern(
+        stacks, &(struct stack_frame){.site = trace_site(stacks->live->trace, old->site->index),
+                                      .outer = old->outer ? same[old->outer->index] : NULL,
+                                      .state = old->state,
+                                      .is_guess = old->is_guess,
+                                      .is_shared = old->is_shared});
+    same[i]->earlier_stacks = old->stacks;
+    same[i]->earlier_bytes = old->bytes;
+    shrunk += same[i]->stacks < old->stacks;
+  }
+  unsigned grown = 0;
+  for (unsigned i = 0; i < stacks->groups->len; i++) {
+    struct stack_frame *group = stacks->groups->pdata[i];
+    if (group->stacks > group->earlier_stacks)
+      stacks->groups->pdata[grown++] = group;
+  }
+  g_ptr_array_set_size(stacks->groups, (int)grown);
+  g_ptr_array_sort(stacks->groups, compare_growth);
+  return shrunk;
 }
 
 const struct stack_frame *stack_unfolded(const struct stack_frame *frame) {

@@ -23,6 +23,8 @@ struct stack_frame {
   uint64_t stacks;
   uint64_t bytes; // Of their frames. One that is in several stacks counts in only one.
   const struct live_coroutine *oldest_innermost;
+  uint64_t earlier_stacks; // Set by stacks_compare.
+  uint64_t earlier_bytes;
 };
 
 struct stacks {
@@ -34,17 +36,25 @@ struct stacks {
 
 // `live` must outlive the result.
 struct stacks *stacks_new(const struct live *live);
+// Only the stacks that hold a coroutine which `wants` accepts.
+typedef bool coroutine_test(const struct live_coroutine *coroutine, void *data);
+struct stacks *stacks_new_through(const struct live *live, coroutine_test *wants, void *data);
 void stacks_free(struct stacks *stacks);
 typedef struct stacks Stacks; // For g_autoptr.
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stacks, stacks_free)
 
-// The stack from this coroutine outwards, through each one's first waiter.
+// The stack from this coroutine outwards, through each one's first waiter. NULL if it is in none
+// of these stacks.
 struct stack_frame *stacks_frame_of(const struct stacks *stacks,
                                     const struct live_coroutine *coroutine);
 
 // The frame for a stack that is known only by its sites; build it from the root inwards.
 struct stack_frame *stacks_intern(struct stacks *stacks, struct stack_frame *outer,
                                   const struct site *site, enum coinstr_state state, bool is_guess);
+
+// Notes the counts of `earlier`, of the same process, and leaves in `groups` those that have grown,
+// the most first. Gives how many groups have shrunk.
+unsigned stacks_compare(struct stacks *stacks, const struct stacks *earlier);
 
 // The frame itself or the nearest outer one that shows once library frames fold into the user's
 // line that awaits them; NULL past the last. A stack with no user code in it shows whole.

@@ -12,7 +12,8 @@ struct native_frame {
   const char *module; // The binary's path.
   uint64_t offset;    // The address as that binary has it.
   uint32_t line;
-  bool is_inlined; // Into the next frame.
+  bool is_inlined;        // Into the next frame.
+  bool is_coroutine_body; // Known only of a frame that is named by its symbol.
 };
 
 struct symbols;
@@ -31,9 +32,14 @@ static inline GArray *native_frames_new(void) {
 // around them. For a return address, pass one less.
 void symbols_append(struct symbols *symbols, uint64_t address, GArray *frames);
 
+// The same for each of an array of uint64_t, as a new array.
+GArray *symbols_of_addresses(struct symbols *symbols, const GArray *addresses);
+
 // The call that created a coroutine and then its callers, as far as they were recorded. It may be
 // empty, and lasts as long as `symbols`.
 const GArray *symbols_of_origin(struct symbols *symbols, uint32_t origin);
+
+bool native_is_user_code(const struct native_frame *frame);
 
 // The first frame in the user's own code, or else the first. NULL if there are none.
 const struct native_frame *native_user_frame(const GArray *frames);

@@ -14,12 +14,16 @@ enum thread_activity {
 };
 
 struct thread_call {
-  const char *name; // Interned: "futex", or "syscall 470".
+  const char *name; // Never freed: "futex", or "syscall 470".
   uint64_t pc;
   uint64_t sp;
 };
 
-// `tid` is as the trace has it. Fills `call` for THREAD_IN_SYSCALL.
+// A file of the thread's folder in /proc, or NULL. Here and below, `tid` is as the trace has it,
+// which differs for a process in a container. Use g_free.
+char *thread_read_file(int pid, uint32_t tid, const char *name);
+
+// Fills `call` for THREAD_IN_SYSCALL.
 enum thread_activity thread_read_call(int pid, uint32_t tid, struct thread_call *call);
 
 #endif

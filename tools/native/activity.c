@@ -1,0 +1,132 @@
+#include "native/activity.h"
+
+#include "native/threads.h"
+#include "native/unwind.h"
+
+static bool is_unchanged(const struct live *live, const struct live_coroutine *coroutine) {
+  struct coinstr_coroutine_record now;
+  return trace_coroutine(live->trace, coroutine->record, &now) && now.id == coroutine->id &&
+         now.since_ns == coroutine->since_ns && place_state(now.place) == coroutine->state;
+}
+
+static bool has_moved_on(const struct live *live, uint32_t index,
+                         const struct coinstr_lane_record *lane) {
+  struct coinstr_lane_record now;
+  return !trace_lane(live->trace, index, &now) || now.now_ns != lane->now_ns ||
+         now.current_address != lane->current_address ||
+         now.suspending_site != lane->suspending_site;
+}
+
+// The thread runs on meanwhile, so what was read counts only if it is where it was.
+static void look_at_thread(const struct live *live, struct symbols *symbols, uint32_t lane_index,
+                           const struct coinstr_lane_record *lane, struct activity *activity) {
+  int pid = trace_live_pid(live->trace);
+  struct thread_call call, again;
+  enum thread_activity seen = pid ? thread_read_call(pid, lane->tid, &call) : THREAD_UNKNOWN;
+  activity->was_refused = seen == THREAD_REFUSED;
+  if (seen != THREAD_IN_SYSCALL || has_moved_on(live, lane_index, lane) ||
+      !is_unchanged(live, activity->coroutine))
+    return;
+  activity->syscall = call.name;
+  g_autoptr(GArray) addresses = g_array_new(false, false, sizeof(uint64_t));
+  unwind_addresses(symbols, call.pc, call.sp, addresses);
+  if (thread_read_call(pid, lane->tid, &again) == THREAD_IN_SYSCALL && again.sp == call.sp &&
+      again.pc == call.pc && !has_moved_on(live, lane_index, lane))
+    activity->native_stack = symbols_of_addresses(symbols, addresses);
+}
+
+static void clear_activity(void *activity) {
+  g_clear_pointer(&((struct activity *)activity)->native_stack, g_array_unref);
+}
+
+struct survey {
+  const struct live *live;
+  struct symbols *symbols;
+  GHashTable *unlisted; // By ID: coroutines that may be active, and are not yet in the list.
+  GArray *activities;
+};
+
+static struct activity *add(struct survey *survey, uint64_t id, uint64_t inner_id) {
+  struct activity activity = {.coroutine =
+                                  g_hash_table_lookup(survey->unlisted, GSIZE_TO_POINTER(id)),
+                              .inner_id = inner_id};
+  if (!activity.coroutine)
+    return NULL;
+  g_hash_table_remove(survey->unlisted, GSIZE_TO_POINTER(id));
+  g_array_append_val(survey->activities, activity);
+  return &g_array_index(survey->activities, struct activity, survey->activities->len - 1);
+}
+
+// Gives the slice after the lane's last.
+static const struct open_slice *add_lane(struct survey *survey, uint32_t index,
+                                         const struct open_slice *slice,
+                                         const struct open_slice *end) {
+  struct coinstr_lane_record lane = {0};
+  trace_lane(survey->live->trace, index, &lane);
+  uint64_t inner_id = lane.suspending_site ? lane.last_suspended_id : 0;
+  struct activity *activity = inner_id ? add(survey, inner_id, 0) : NULL;
+  if (activity)
+    look_at_thread(survey->live, survey->symbols, index, &lane, activity);
+  else
+    inner_id = 0;
+  for (; slice != end && slice->lane == index; inner_id = slice++->coroutine.id) {
+    activity = add(survey, slice->coroutine.id, inner_id);
+    if (activity && !inner_id &&
+        trace_index_at(survey->live->trace, COINSTR_POOL_COROUTINES, lane.current_address) ==
+            slice->index)
+      look_at_thread(survey->live, survey->symbols, index, &lane, activity);
+  }
+  return slice;
+}
+
+static GHashTable *find_candidates(const struct live *live) {
+  g_autoptr(GHashTable) suspending = g_hash_table_new(NULL, NULL);
+  struct coinstr_lane_record lane;
+  for (uint32_t i = 1; i <= trace_count(live->trace, COINSTR_POOL_LANES); i++)
+    if (trace_lane(live->trace, i, &lane) && lane.suspending_site)
+      g_hash_table_add(suspending, GSIZE_TO_POINTER(lane.last_suspended_id));
+  GHashTable *candidates = g_hash_table_new(NULL, NULL);
+  for (uint32_t i = 0; i < live->count; i++) {
+    const struct live_coroutine *coroutine = &live->coroutines[i];
+    void *id = GSIZE_TO_POINTER(coroutine->id);
+    if (coroutine->state == COINSTR_STATE_RUNNING || g_hash_table_contains(suspending, id))
+      g_hash_table_insert(candidates, id, (void *)coroutine);
+  }
+  return candidates;
+}
+
+GArray *activities_new(const struct live *live, struct symbols *symbols) {
+  g_autoptr(GHashTable) unlisted = find_candidates(live);
+  struct survey survey = {live, symbols, unlisted,
+                          g_array_new(false, false, sizeof(struct activity))};
+  g_array_set_clear_func(survey.activities, clear_activity);
+  g_autoptr(GArray) slices = trace_open_slices(live->trace);
+  const struct open_slice *slice = (const void *)slices->data;
+  const struct open_slice *end = slice ? slice + slices->len : NULL;
+  for (uint32_t i = 1; i <= trace_count(live->trace, COINSTR_POOL_LANES); i++)
+    slice = add_lane(&survey, i, slice, end);
+  // Those that have suspended since they were read.
+  for (uint32_t i = 0; i < live->count && g_hash_table_size(unlisted); i++)
+    if (live->coroutines[i].state == COINSTR_STATE_RUNNING)
+      add(&survey, live->coroutines[i].id, 0);
+  return survey.activities;
+}
+
+GArray *fiber_addresses(const struct live *live, struct symbols *symbols,
+                        const struct live_coroutine *fiber) {
+  GArray *addresses = g_array_new(false, false, sizeof(uint64_t));
+  if (!fiber->is_fiber || !fiber->words[0] || fiber->is_torn)
+    return addresses;
+  unwind_addresses(symbols, fiber->words[0], fiber->words[1], addresses);
+  if (!is_unchanged(live, fiber) || addresses->len == 0) {
+    g_array_set_size(addresses, 1);
+    g_array_index(addresses, uint64_t, 0) = fiber->words[0] - 1;
+  }
+  return addresses;
+}
+
+GArray *fiber_stack(const struct live *live, struct symbols *symbols,
+                    const struct live_coroutine *fiber) {
+  g_autoptr(GArray) addresses = fiber_addresses(live, symbols, fiber);
+  return symbols_of_addresses(symbols, addresses);
+}

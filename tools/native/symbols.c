@@ -1,0 +1,245 @@
+#include "model/names.h"
+#include "native/binaries.h"
+#include "reader/records.h"
+#include "support/text.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_ORIGIN_ADDRESSES = 256, MAX_SCOPE_DEPTH = 256 };
+
+// From the C++ ABI.
+char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
+
+// Clang writes no .debug_aranges, without which libdw cannot find an address's unit.
+struct unit_range {
+  uint64_t start;
+  uint64_t end;
+  Dwarf_Die unit;
+};
+
+static const char *keep(const char *text) {
+  g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
+  return text_intern(valid);
+}
+
+static const char *keep_path(const char *path) {
+  g_autofree char *plain = path && *path == '/' ? g_canonicalize_filename(path, NULL) : NULL;
+  return keep(plain ? plain : path);
+}
+
+// Without the suffix of a coroutine's part (.resume) or a symbol's version. NULL on failure.
+static const char *demangle(const char *symbol) {
+  g_autofree char *stem = g_strndup(symbol, strcspn(symbol, ".@"));
+  if (!g_str_has_prefix(stem, "_Z"))
+    return keep(stem);
+  int status;
+  char *text = __cxa_demangle(stem, NULL, NULL, &status);
+  const char *kept = text ? keep(text) : NULL;
+  free(text);
+  return kept;
+}
+
+static const char *attribute_text(Dwarf_Die *die, unsigned name) {
+  Dwarf_Attribute attribute;
+  return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static uint64_t attribute_number(Dwarf_Die *die, unsigned name) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word number;
+  return dwarf_formudata(dwarf_attr(die, name, &attribute), &number) == 0 ? number : 0;
+}
+
+// The demangler predates some of what Clang writes, such as constraints; the plain name remains.
+static const char *function_name(Dwarf_Die *die) {
+  const char *symbol = attribute_text(die, DW_AT_linkage_name);
+  const char *name = symbol ? demangle(symbol) : NULL;
+  return name ? name : keep(attribute_text(die, DW_AT_name));
+}
+
+static GArray *read_unit_ranges(Dwfl_Module *module) {
+  GArray *ranges = g_array_new(false, false, sizeof(struct unit_range));
+  Dwarf_Addr bias, base, start, end;
+  for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(module, unit, &bias));)
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;)
+      if (start) // The linker leaves 0 for code that it discarded.
+        g_array_append_vals(ranges, &(struct unit_range){start + bias, end + bias, *unit}, 1);
+  return ranges;
+}
+
+static Dwarf_Die *find_unit(struct binary *binary, uint64_t address) {
+  if (!binary->units)
+    binary->units = read_unit_ranges(binary->module);
+  for (unsigned i = 0; i < binary->units->len; i++) {
+    struct unit_range *range = &g_array_index(binary->units, struct unit_range, i);
+    if (range->start <= address && address < range->end)
+      return &range->unit;
+  }
+  return NULL;
+}
+
+// Appends the functions around `pc`, innermost first. dwarf_getscopes looks into no namespace or
+// class, where Clang defines functions.
+// NOLINTNEXTLINE(misc-no-recursion): bounded by `depth`.
+static bool find_functions(Dwarf_Die *parent, uint64_t pc, unsigned depth, GArray *functions) {
+  Dwarf_Die die;
+  if (depth > MAX_SCOPE_DEPTH || dwarf_child(parent, &die) != 0)
+    return false;
+  do {
+    int tag = dwarf_tag(&die);
+    bool is_function = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
+    if ((is_function || tag == DW_TAG_lexical_block) && dwarf_haspc(&die, pc) > 0) {
+      find_functions(&die, pc, depth + 1, functions);
+      if (is_function)
+        g_array_append_val(functions, die);
+      return true;
+    }
+    if (tag == DW_TAG_namespace && find_functions(&die, pc, depth + 1, functions))
+      return true;
+  } while (dwarf_siblingof(&die, &die) == 0);
+  return false;
+}
+
+static void move_to_caller(struct native_frame *frame, Dwarf_Die *unit, Dwarf_Die *inlined) {
+  Dwarf_Files *files;
+  bool has_files = dwarf_getsrcfiles(unit, &files, NULL) == 0;
+  uint64_t file = attribute_number(inlined, DW_AT_call_file);
+  frame->file = keep_path(has_files ? dwarf_filesrc(files, file, NULL, NULL) : NULL);
+  frame->line = (uint32_t)attribute_number(inlined, DW_AT_call_line);
+}
+
+// Appends the inlined calls, and leaves `frame` at the function around them.
+static void read_debug_info(struct binary *binary, uint64_t address, struct native_frame *frame,
+                            GArray *frames) {
+  Dwarf_Die *unit = find_unit(binary, address);
+  Dwarf_Addr bias;
+  if (!unit || !dwfl_module_getdwarf(binary->module, &bias))
+    return;
+  Dwarf_Line *row = dwarf_getsrc_die(unit, address - bias);
+  int line;
+  if (row && dwarf_lineno(row, &line) == 0) {
+    frame->file = keep_path(dwarf_linesrc(row, NULL, NULL));
+    frame->line = (uint32_t)line;
+  }
+  g_autoptr(GArray) functions = g_array_new(false, false, sizeof(Dwarf_Die));
+  find_functions(unit, address - bias, 0, functions);
+  for (unsigned i = 0; i < functions->len; i++) {
+    Dwarf_Die *function = &g_array_index(functions, Dwarf_Die, i);
+    frame->function = function_name(function);
+    if (dwarf_tag(function) != DW_TAG_inlined_subroutine)
+      break;
+    frame->is_inlined = true;
+    g_array_append_val(frames, *frame);
+    frame->is_inlined = false;
+    frame->function = keep("");
+    move_to_caller(frame, unit, function);
+  }
+}
+
+static GArray *look_up(struct symbols *symbols, uint64_t address) {
+  GArray *frames = native_frames_new();
+  struct binary *binary = binary_at(symbols, address);
+  struct native_frame frame = {.function = keep(""),
+                               .file = keep(""),
+                               .module = binary ? binary->name : keep(""),
+                               .offset = binary ? address - binary->record.bias : 0};
+  if (binary && binary->module) {
+    read_debug_info(binary, address, &frame, frames);
+    GElf_Off offset;
+    GElf_Sym entry;
+    const char *symbol = *frame.function ? NULL
+                                         : dwfl_module_addrinfo(binary->module, address, &offset,
+                                                                &entry, NULL, NULL, NULL);
+    if (symbol) {
+      frame.function = demangle(symbol) ? demangle(symbol) : keep(symbol);
+      frame.is_coroutine_body = strstr(symbol, ".resume") != NULL;
+    }
+  }
+  g_array_append_val(frames, frame);
+  return frames;
+}
+
+void symbols_append(struct symbols *symbols, uint64_t address, GArray *frames) {
+  GArray *known = g_hash_table_lookup(symbols->by_address, GSIZE_TO_POINTER(address));
+  if (!known)
+    g_hash_table_insert(symbols->by_address, GSIZE_TO_POINTER(address),
+                        known = look_up(symbols, address));
+  g_array_append_vals(frames, known->data, known->len);
+}
+
+GArray *symbols_of_addresses(struct symbols *symbols, const GArray *addresses) {
+  GArray *frames = native_frames_new();
+  for (unsigned i = 0; i < addresses->len; i++)
+    symbols_append(symbols, g_array_index(addresses, uint64_t, i), frames);
+  return frames;
+}
+
+// The first frame is the coroutine's own ramp, unless that was inlined and no debug info says so.
+static bool is_ramp(struct trace *trace, const struct native_frame *frame) {
+  if (frame->line || !*frame->function)
+    return true;
+  const char *name = short_name(frame->function);
+  for (uint32_t i = 1; i <= trace_count(trace, COINSTR_POOL_SITES); i++) {
+    const struct site *site = trace_site(trace, i);
+    if (site->kind == COINSTR_SITE_ENTRY && short_name(site->function) == name)
+      return !frame->is_coroutine_body;
+  }
+  return false;
+}
+
+const GArray *symbols_of_origin(struct symbols *symbols, uint32_t origin) {
+  GArray *frames = g_hash_table_lookup(symbols->by_origin, GUINT_TO_POINTER(origin));
+  if (frames)
+    return frames;
+  g_hash_table_insert(symbols->by_origin, GUINT_TO_POINTER(origin), frames = native_frames_new());
+  uint64_t addresses[MAX_ORIGIN_ADDRESSES];
+  unsigned count = trace_origin(symbols->trace, origin, addresses, G_N_ELEMENTS(addresses));
+  for (unsigned i = 0; i < count && addresses[i]; i++)
+    symbols_append(symbols, addresses[i] - 1, frames);
+  if (frames->len > 0 && is_ramp(symbols->trace, &g_array_index(frames, struct native_frame, 0)))
+    g_array_remove_index(frames, 0);
+  return frames;
+}
+
+bool native_is_user_code(const struct native_frame *frame) {
+  static const char *const system[] = {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/"};
+  for (unsigned i = 0; i < G_N_ELEMENTS(system); i++)
+    if (g_str_has_prefix(frame->module, system[i]) && strstr(frame->module, ".so"))
+      return false;
+  return is_user_code(short_name(frame->function), frame->file);
+}
+
+const struct native_frame *native_user_frame(const GArray *frames) {
+  const struct native_frame *all = (const void *)frames->data;
+  for (unsigned i = 0; i < frames->len; i++)
+    if (native_is_user_code(&all[i]))
+      return &all[i];
+  return frames->len ? all : NULL;
+}
+
+const GPtrArray *symbols_problems(const struct symbols *symbols) {
+  return symbols->problems;
+}
+
+struct symbols *symbols_new(struct trace *trace) {
+  struct symbols *symbols = g_new(struct symbols, 1);
+  *symbols = (struct symbols){
+      .trace = trace,
+      .binaries = g_ptr_array_new_with_free_func(binary_free),
+      .by_address = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+      .by_origin = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+      .problems = g_ptr_array_new_with_free_func(g_free)};
+  return symbols;
+}
+
+void symbols_free(struct symbols *symbols) {
+  if (!symbols)
+    return;
+  g_ptr_array_unref(symbols->binaries);
+  g_hash_table_unref(symbols->by_address);
+  g_hash_table_unref(symbols->by_origin);
+  g_ptr_array_unref(symbols->problems);
+  g_free(symbols);
+}
