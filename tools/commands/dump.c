@@ -41,6 +41,7 @@ static bool is_wanted(const struct live_coroutine *coroutine, void *matches) {
 }
 
 static bool check_options(GError **error) {
+  wanted_id = 0;
   if (limit < 0 && limit != UNSET)
     return set_error(error, "--limit takes a number of groups, not %d", limit);
   if (id_text && !parse_id(id_text, &wanted_id, error))

@@ -117,7 +117,7 @@ GArray *fiber_addresses(const struct live *live, struct symbols *symbols,
   GArray *addresses = g_array_new(false, false, sizeof(uint64_t));
   if (!fiber->is_fiber || !fiber->words[0] || fiber->is_torn)
     return addresses;
-  unwind_addresses(symbols, fiber->words[0], fiber->words[1], addresses);
+  unwind_fiber(symbols, fiber->words[0], fiber->words[1], addresses);
   if (!is_unchanged(live, fiber) || addresses->len == 0) {
     g_array_set_size(addresses, 1);
     g_array_index(addresses, uint64_t, 0) = fiber->words[0] - 1;
@@ -128,5 +128,10 @@ GArray *fiber_addresses(const struct live *live, struct symbols *symbols,
 GArray *fiber_stack(const struct live *live, struct symbols *symbols,
                     const struct live_coroutine *fiber) {
   g_autoptr(GArray) addresses = fiber_addresses(live, symbols, fiber);
-  return symbols_of_addresses(symbols, addresses);
+  GArray *frames = symbols_of_addresses(symbols, addresses);
+  // The runtime stands between some libraries and their switch.
+  for (unsigned i = frames->len; i-- > 0;)
+    if (g_str_has_prefix(g_array_index(frames, struct native_frame, i).function, "__coinstr_"))
+      return g_array_remove_range(frames, 0, i + 1);
+  return frames;
 }

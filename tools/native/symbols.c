@@ -152,10 +152,8 @@ static GArray *look_up(struct symbols *symbols, uint64_t address) {
     const char *symbol = *frame.function ? NULL
                                          : dwfl_module_addrinfo(binary->module, address, &offset,
                                                                 &entry, NULL, NULL, NULL);
-    if (symbol) {
+    if (symbol)
       frame.function = demangle(symbol) ? demangle(symbol) : keep(symbol);
-      frame.is_coroutine_body = strstr(symbol, ".resume") != NULL;
-    }
   }
   g_array_append_val(frames, frame);
   return frames;
@@ -177,19 +175,18 @@ GArray *symbols_of_addresses(struct symbols *symbols, const GArray *addresses) {
 }
 
 // The first frame is the coroutine's own ramp, unless that was inlined and no debug info says so.
-static bool is_ramp(struct trace *trace, const struct native_frame *frame) {
-  if (frame->line || !*frame->function)
-    return true;
-  const char *name = short_name(frame->function);
-  for (uint32_t i = 1; i <= trace_count(trace, COINSTR_POOL_SITES); i++) {
-    const struct site *site = trace_site(trace, i);
-    if (site->kind == COINSTR_SITE_ENTRY && short_name(site->function) == name)
-      return !frame->is_coroutine_body;
-  }
-  return false;
+// A fiber has no frame, and no ramp.
+static bool is_ramp(const struct native_frame *frame, const struct site *function) {
+  return function->frame_bytes && (frame->line || !*frame->function ||
+                                   short_name(frame->function) == short_name(function->function));
 }
 
 const GArray *symbols_of_origin(struct symbols *symbols, uint32_t origin) {
+  return symbols_of_creation(symbols, origin, &(struct site){.function = "", .frame_bytes = 1});
+}
+
+const GArray *symbols_of_creation(struct symbols *symbols, uint32_t origin,
+                                  const struct site *function) {
   GArray *frames = g_hash_table_lookup(symbols->by_origin, GUINT_TO_POINTER(origin));
   if (frames)
     return frames;
@@ -198,7 +195,7 @@ const GArray *symbols_of_origin(struct symbols *symbols, uint32_t origin) {
   unsigned count = trace_origin(symbols->trace, origin, addresses, G_N_ELEMENTS(addresses));
   for (unsigned i = 0; i < count && addresses[i]; i++)
     symbols_append(symbols, addresses[i] - 1, frames);
-  if (frames->len > 0 && is_ramp(symbols->trace, &g_array_index(frames, struct native_frame, 0)))
+  if (frames->len > 0 && is_ramp(&g_array_index(frames, struct native_frame, 0), function))
     g_array_remove_index(frames, 0);
   return frames;
 }

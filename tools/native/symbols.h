@@ -12,8 +12,7 @@ struct native_frame {
   const char *module; // The binary's path.
   uint64_t offset;    // The address as that binary has it.
   uint32_t line;
-  bool is_inlined;        // Into the next frame.
-  bool is_coroutine_body; // Known only of a frame that is named by its symbol.
+  bool is_inlined; // Into the next frame.
 };
 
 struct symbols;
@@ -37,6 +36,8 @@ GArray *symbols_of_addresses(struct symbols *symbols, const GArray *addresses);
 
 // The call that created a coroutine and then its callers, as far as they were recorded. It may be
 // empty, and lasts as long as `symbols`.
+const GArray *symbols_of_creation(struct symbols *symbols, uint32_t origin,
+                                  const struct site *function);
 const GArray *symbols_of_origin(struct symbols *symbols, uint32_t origin);
 
 bool native_is_user_code(const struct native_frame *frame);

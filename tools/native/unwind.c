@@ -138,17 +138,24 @@ static bool step(struct walk *walk) {
   return can_go_on && walk->pc && binary_at(walk->symbols, walk->pc - 1);
 }
 
-void unwind_addresses(struct symbols *symbols, uint64_t pc, uint64_t sp, GArray *addresses) {
-  if (!trace_live_pid(symbols->trace) || !pc)
+static void unwind(struct walk *walk, GArray *addresses) {
+  if (!trace_live_pid(walk->symbols->trace) || !walk->pc)
     return;
-  struct walk walk = {.symbols = symbols, .pc = pc, .sp = sp};
-  if (!symbols->has_read_process)
-    binaries_add_from_process(symbols);
+  if (!walk->symbols->has_read_process)
+    binaries_add_from_process(walk->symbols);
   unsigned depth = 0;
   do {
-    uint64_t inside_call = walk.pc - 1;
+    uint64_t inside_call = walk->pc - 1;
     g_array_append_val(addresses, inside_call);
-  } while (++depth < MAX_FRAMES && step(&walk));
+  } while (++depth < MAX_FRAMES && step(walk));
+}
+
+void unwind_addresses(struct symbols *symbols, uint64_t pc, uint64_t sp, GArray *addresses) {
+  unwind(&(struct walk){.symbols = symbols, .pc = pc, .sp = sp}, addresses);
+}
+
+void unwind_fiber(struct symbols *symbols, uint64_t pc, uint64_t fp, GArray *addresses) {
+  unwind(&(struct walk){.symbols = symbols, .pc = pc, .sp = fp, .fp = fp}, addresses);
 }
 
 GArray *unwind_stack(struct symbols *symbols, uint64_t pc, uint64_t sp) {

@@ -10,7 +10,11 @@
 // nothing, so it is quick.
 void unwind_addresses(struct symbols *symbols, uint64_t pc, uint64_t sp, GArray *addresses);
 
-// The same, named: a new array of struct native_frame. It is empty unless the process is running.
+// The same for a suspended fiber, whose words are a return address and the frame pointer there.
+void unwind_fiber(struct symbols *symbols, uint64_t pc, uint64_t fp, GArray *addresses);
+
+// unwind_addresses, named: a new array of struct native_frame. It is empty unless the process is
+// running.
 GArray *unwind_stack(struct symbols *symbols, uint64_t pc, uint64_t sp);
 
 #endif

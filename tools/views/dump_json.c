@@ -41,7 +41,8 @@ static void write_awaits(struct json_writer *json, const char *key,
 static void write_native_members(struct json_writer *json, const struct dump *dump,
                                  const struct live_coroutine *coroutine,
                                  const struct activity *activity) {
-  const GArray *creation = symbols_of_origin(dump->symbols, coroutine->origin);
+  const GArray *creation =
+      symbols_of_creation(dump->symbols, coroutine->origin, coroutine->function);
   write_native_frame(json, "created_at", creation->len ? (const void *)creation->data : NULL);
   if (has_creation_stack(dump, coroutine))
     write_native_stack(json, "creation_stack", creation);

@@ -71,7 +71,7 @@ static void print_native(const struct dump *dump, const char *title, const GArra
 }
 
 static void print_creation(const struct dump *dump, const struct live_coroutine *coroutine) {
-  const GArray *frames = symbols_of_origin(dump->symbols, coroutine->origin);
+  const GArray *frames = symbols_of_creation(dump->symbols, coroutine->origin, coroutine->function);
   const struct native_frame *call = native_user_frame(frames);
   if (!call && !coroutine->creator_id)
     return;
