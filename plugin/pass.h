@@ -14,6 +14,9 @@ bool coinstr_instrument(LLVMModuleRef module);
 // Makes probes cheaper once inlining and splitting have put them side by side. Optional.
 bool coinstr_share_readings(LLVMModuleRef module);
 
+// Counts the hits of -fsanitize-coverage=trace-pc-guard. It must run after SanitizerCoverage.
+bool coinstr_probe_guards(LLVMModuleRef module);
+
 LLVM_C_EXTERN_C_END
 
 #endif

@@ -18,6 +18,7 @@ template <bool (*Run)(LLVMModuleRef)> struct CoinstrPass : PassInfoMixin<Coinstr
 
 using Instrument = CoinstrPass<coinstr_instrument>;
 using ShareReadings = CoinstrPass<coinstr_share_readings>;
+using ProbeGuards = CoinstrPass<coinstr_probe_guards>;
 
 template <typename Pass> void registerName(PassBuilder &builder, StringRef passName) {
   builder.registerPipelineParsingCallback(
@@ -29,8 +30,13 @@ template <typename Pass> void registerName(PassBuilder &builder, StringRef passN
 }
 
 void registerPasses(PassBuilder &builder) {
-  builder.registerPipelineStartEPCallback(
-      [](ModulePassManager &passes, auto...) { passes.addPass(Instrument()); });
+  builder.registerPipelineStartEPCallback([&builder](ModulePassManager &passes, auto...) {
+    passes.addPass(Instrument());
+    // Clang registers SanitizerCoverage after it loads plugins, but before it builds the
+    // pipeline, so only a callback that is registered this late follows it.
+    builder.registerOptimizerLastEPCallback(
+        [](ModulePassManager &last, auto...) { last.addPass(ProbeGuards()); });
+  });
   builder.registerOptimizerLastEPCallback(
       [](ModulePassManager &passes, OptimizationLevel level, auto...) {
         if (level != OptimizationLevel::O0)
@@ -38,6 +44,7 @@ void registerPasses(PassBuilder &builder) {
       });
   registerName<Instrument>(builder, "coinstr");
   registerName<ShareReadings>(builder, "coinstr-share-readings");
+  registerName<ProbeGuards>(builder, "coinstr-guards");
 }
 
 } // namespace

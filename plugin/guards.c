@@ -1,0 +1,194 @@
+// The last pass: puts a probe beside each call that -fsanitize-coverage=trace-pc-guard has added.
+// The calls stay, for whoever else defines them.
+#include "guards_extras.h"
+#include "guards_flow.h"
+#include "guards_loader.h"
+#include "guards_spots.h"
+#include "pass.h"
+#include "shape.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { NO_SPOT = ~0U };
+
+struct function {
+  const struct ir *ir;
+  const struct flow *flow;
+  struct spots spots;
+  LLVMValueRef owner; // The descriptor of the coroutine whose code this is.
+  bool is_part;
+  bool is_wrapper; // Of an await_suspend. It repeats the await's line.
+};
+
+// Destroying a frame is the destroyer's work. A wrapper is known only by its name.
+static LLVMValueRef find_owner(const struct ir *ir, LLVMValueRef function) {
+  const char *symbol = ir_name(function);
+  const char *suffix = part_suffix(symbol);
+  if (strstr(symbol, WRAPPER_SUFFIX)) {
+    char *ramp = strndup(symbol, (size_t)(suffix - symbol));
+    function = ramp ? LLVMGetNamedFunction(ir->module, ramp) : NULL;
+    free(ramp);
+  } else if (suffix && !strstr(suffix, ".resume")) {
+    return NULL;
+  }
+  LLVMAttributeRef attribute = function ? descriptor_attribute(function) : NULL;
+  unsigned size = 0;
+  return attribute ? LLVMGetNamedGlobal(ir->module, LLVMGetStringAttributeValue(attribute, &size))
+                   : NULL;
+}
+
+static LLVMMetadataRef location_of(LLVMValueRef instruction) {
+  LLVMMetadataRef location = coinstr_nameable_location(LLVMInstructionGetDebugLoc(instruction));
+  return location && LLVMDILocationGetLine(location) ? location : NULL;
+}
+
+// For a block that does no line's work: any that it has, or else one from which it is reached.
+static LLVMMetadataRef nearby_location(LLVMBasicBlockRef block) {
+  FOR_EACH_IN_BLOCK(instruction, block) {
+    if (location_of(instruction))
+      return location_of(instruction);
+  }
+  FOR_EACH_USE(use, LLVMBasicBlockAsValue(block)) {
+    for (LLVMValueRef at = LLVMIsAInstruction(LLVMGetUser(use)); at;
+         at = LLVMGetPreviousInstruction(at))
+      if (location_of(at))
+        return location_of(at);
+  }
+  return NULL;
+}
+
+static bool is_same_line(const struct coinstr_spot_descriptor *a,
+                         const struct coinstr_spot_descriptor *b) {
+  return a->line == b->line && a->function == b->function && a->file == b->file;
+}
+
+// A block's spots form a chain, in which each implies the one before.
+static void add_to_chain(struct spots *spots, struct block *block,
+                         struct coinstr_spot_descriptor spot) {
+  spot.implies = block->last_spot == NO_SPOT ? 0 : spots->count - block->last_spot;
+  block->last_spot = spots_add(spots, spot);
+}
+
+// `head` is left out, and the calls that inlined code came from are put in.
+static void add_lines(struct function *function, struct block *block,
+                      const struct coinstr_spot_descriptor *head) {
+  struct spots *spots = &function->spots;
+  unsigned first = spots->count;
+  FOR_EACH_IN_BLOCK(instruction, block->block) {
+    if (function->is_wrapper || !does_work(function->flow, block, instruction))
+      continue;
+    for (LLVMMetadataRef at = coinstr_nameable_location(LLVMInstructionGetDebugLoc(instruction));
+         at; at = coinstr_nameable_location(LLVMDILocationGetInlinedAt(at))) {
+      struct coinstr_spot_descriptor spot = spots_locate(spots, at);
+      spot.flags = COINSTR_SPOT_LINE;
+      bool is_known = !spot.line || (head && head->flags && is_same_line(&spot, head));
+      for (unsigned i = spots->count; !is_known && i-- > first;)
+        is_known = is_same_line(&spot, &spots->items[i]);
+      if (!is_known)
+        add_to_chain(spots, block, spot);
+    }
+  }
+}
+
+// The spot that a block's probe counts.
+static struct coinstr_spot_descriptor locate_head(struct function *function,
+                                                  const struct block *block, bool is_entry) {
+  // An entry's guard has the function's first line, even where the body starts with inlined code.
+  LLVMMetadataRef location = is_entry ? location_of(block->guard) : NULL;
+  FOR_EACH_IN_BLOCK(instruction, block->block) {
+    if (!location && does_work(function->flow, block, instruction))
+      location = location_of(instruction);
+  }
+  struct coinstr_spot_descriptor head =
+      spots_locate(&function->spots, location ? location : nearby_location(block->block));
+  if (location && !function->is_wrapper && !(is_entry && function->is_part))
+    head.flags = COINSTR_SPOT_LINE;
+  return head;
+}
+
+static void probe_spot(const struct function *function, const char *probe, LLVMValueRef before,
+                       unsigned spot) {
+  ir_build_before(function->ir, before);
+  IR_CALL_PROBE(function->ir, probe, NULL, function->spots.descriptor, ir_i32(function->ir, spot));
+}
+
+static void probe_block(struct function *function, struct block *block, bool is_entry) {
+  struct coinstr_spot_descriptor head = locate_head(function, block, is_entry);
+  add_lines(function, block, &head);
+  head.flags |= block->guard ? COINSTR_SPOT_GUARD : 0;
+  head.flags |= is_entry ? COINSTR_SPOT_ENTRY : 0;
+  head.flags |= is_entry && function->is_part ? COINSTR_SPOT_PART : 0;
+  head.flags |= function->owner && block->depth <= 1 ? COINSTR_SPOT_OWNED : 0;
+  add_to_chain(&function->spots, block, head);
+  // A coroutine's own events tell when it is entered.
+  bool has_event = is_entry && !function->is_part && !function->owner;
+  probe_spot(function, has_event ? "hit_entry" : "hit",
+             block->guard ? block->guard : coinstr_block_start(block->block), block->last_spot);
+}
+
+// Under ThinLTO, Clang 22 splits a coroutine only in the linker, so its parts have no guards at
+// their starts. The probes that they will hold stand in, for the sake of the order file.
+static void probe_future_part(struct function *function, LLVMValueRef probe, const char *suffix) {
+  struct coinstr_spot_descriptor spot = spots_locate(&function->spots, NULL);
+  spot.symbol = spots_symbol(&function->spots, suffix);
+  spot.flags = COINSTR_SPOT_ENTRY | COINSTR_SPOT_PART;
+  probe_spot(function, "hit", probe, spots_add(&function->spots, spot));
+}
+
+static void follow_probes(struct function *function, LLVMValueRef code) {
+  bool is_unsplit = is_coroutine(code);
+  FOR_EACH_INSTRUCTION(instruction, code) {
+    if (IR_IS_PROBE(instruction, "suspend", "resume_suspend")) {
+      ir_build_before(function->ir, instruction);
+      IR_CALL_PROBE(function->ir, "hit_await", NULL, LLVMGetOperand(instruction, 1),
+                    LLVMGetOperand(instruction, 2));
+    } else if (is_unsplit && IR_IS_PROBE(instruction, "resume")) {
+      probe_future_part(function, instruction, ".resume");
+    } else if (is_unsplit && IR_IS_PROBE(instruction, "destroy")) {
+      probe_future_part(function, instruction, ".destroy");
+    }
+  }
+}
+
+static void instrument(const struct ir *ir, LLVMValueRef code, const struct flow *flow) {
+  struct function function = {.ir = ir,
+                              .flow = flow,
+                              .is_wrapper = strstr(ir_name(code), WRAPPER_SUFFIX),
+                              .spots = spots_open(ir, code, flow->entry->guard),
+                              .owner = find_owner(ir, code),
+                              .is_part = part_suffix(ir_name(code))};
+  if (function.owner)
+    find_depths(flow);
+  for (struct block *block = flow->blocks; block < flow->blocks + flow->count; block++) {
+    block->last_spot = block->parent ? block->parent->last_spot : NO_SPOT;
+    if (block->counting == BY_SUCCESSORS)
+      add_lines(&function, block, NULL);
+    else if (block->counting != NOT_COUNTED)
+      probe_block(&function, block, block == flow->entry);
+  }
+  follow_probes(&function, code);
+  function.spots.items[0].flags |= COINSTR_SPOT_FIRST;
+  spots_emit(ir, &function.spots, function.owner);
+}
+
+bool coinstr_probe_guards(LLVMModuleRef module) {
+  if (!LLVMGetNamedFunction(module, "__sanitizer_cov_trace_pc_guard"))
+    return false;
+  struct ir ir = ir_open(module);
+  bool changed = false;
+  FOR_EACH_FUNCTION(function, module) {
+    struct flow flow;
+    if (!find_flow(function, &flow))
+      continue;
+    if (ir_claim(&ir, function, "coinstr-guards")) {
+      instrument(&ir, function, &flow);
+      changed = true;
+    }
+    free_flow(&flow);
+  }
+  if (changed)
+    emit_guard_loader(&ir);
+  ir_close(&ir);
+  return changed;
+}
