@@ -1,6 +1,5 @@
 #include "model/names.h"
 #include "native/binaries.h"
-#include "reader/records.h"
 #include "support/text.h"
 
 #include <dwarf.h>

@@ -3,7 +3,7 @@
 #ifndef COINSTR_NATIVE_SYMBOLS_H
 #define COINSTR_NATIVE_SYMBOLS_H
 
-#include "reader/trace.h"
+#include "reader/records.h"
 
 // Its strings are interned, valid UTF-8 and "" where unknown. They may hold control characters.
 struct native_frame {
