@@ -105,6 +105,13 @@ void foreign_frees() {
   print_figure("foreign_frees", creating + destroying);
 }
 
+// Keeps the process there for the commands that read a running one.
+void wait_for_end_of_input() {
+  print_figure("waiting", 1);
+  std::fflush(stdout);
+  std::getchar();
+}
+
 #ifdef WITH_API
 template <class Call> Detached time_call(const char *name, Call call) {
   print_figure(name, cpu_ns_each(million, [call] {
@@ -133,6 +140,7 @@ int main(int argc, char **argv) {
       {"fresh_history", fresh_history},
       {"thousand_threads", thousand_threads},
       {"foreign_frees", foreign_frees},
+      {"wait", wait_for_end_of_input},
       {"one_yield", [] { yields(1); }},
       {"gigabyte", [] { yields(70 * million); }},
 #ifdef WITH_API
