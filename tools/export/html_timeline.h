@@ -10,7 +10,8 @@ struct timeline;
 
 // It gets one of `shares` of the room that the page has for timelines.
 struct timeline *timeline_new(const struct export_input *input, unsigned shares);
-void timeline_add(void *timeline, const struct slice *slice);
+// `view` is the timeline.
+void timeline_add(void *view, const struct slice *slice);
 // Writes one object, and frees the timeline.
 void timeline_close(struct timeline *timeline, struct json_writer *json, struct places *places,
                     const struct totals *totals);

@@ -111,6 +111,7 @@ static void note_departure(struct replay_lane *lane, struct replayed *coroutine)
   lane->last.id = coroutine->id;
   lane->last.creator_id = coroutine->creator_id;
   lane->last.wait = coroutine->wait;
+  lane->last.yielded = coroutine->site->kind == COINSTR_SITE_YIELD;
 }
 
 static struct replayed *leaving(struct replay *replay, const struct replay_lane *lane,
@@ -166,6 +167,7 @@ static void on_decline(struct replay *replay, struct replay_lane *lane, const st
 }
 
 static void tell_end(struct replay *replay, struct replayed *coroutine) {
+  replay_note_end(coroutine);
   if (replay->visitor->coroutine_ended)
     replay->visitor->coroutine_ended(replay->view, coroutine);
 }
@@ -271,8 +273,7 @@ static bool has_gaps_at_first(const struct replay *replay) {
          trace_count(replay->trace, COINSTR_POOL_LANES) > 1;
 }
 
-static void read_events(struct replay *replay) {
-  g_autoptr(History) history = history_open(replay->trace);
+static void read_events(struct replay *replay, struct history *history) {
   double gaps_until = has_gaps_at_first(replay) ? history_progress(history) : -1;
   double done = replay->is_survey ? 0 : SURVEY_SHARE;
   double share = replay->is_survey ? SURVEY_SHARE : 1 - SURVEY_SHARE;
@@ -303,7 +304,9 @@ static void run_pass(struct replay *replay, const struct replay_visitor *visitor
   replay->view = view;
   replay->unused = NULL;
   replay->is_continuous = replay->is_in_range = false;
-  read_events(replay);
+  // It owns the labels, which the last waits still need.
+  g_autoptr(History) history = history_open(replay->trace);
+  read_events(replay, history);
   if (!replay->is_survey)
     leave_range(replay);
   for (struct replay_lane *lane = lanes; lane < lanes_end(replay); lane++)

@@ -34,9 +34,11 @@ struct replayed {
   bool is_in_family;
   bool awaits_known;
   bool joins;
+  bool has_ended;
   bool left_a_slice;
   uint32_t tid;
   uint32_t lane;
+  uint32_t children; // That have not ended.
   struct replayed *awaiter;
   uint64_t awaiter_wait;
   struct replayed *awaited; // The last that it awaited.

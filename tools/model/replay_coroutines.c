@@ -2,7 +2,7 @@
 //  - the history says so, or the live coroutines do and the wait never ended;
 //  - A started B as it suspended, and no wait at that site was seen to be ended by a stranger;
 //  - A created B, and every wait at that site was ended by a coroutine that the waiter made or
-//    started, as with when_all.
+//    started, as with when_all. Where the history names one of them, none may outlast a wait there.
 #include "model/replay_internal.h"
 
 #include <string.h>
@@ -46,8 +46,20 @@ void replay_note_creator(struct replay *replay, struct replayed *coroutine,
                          struct replayed *creator) {
   coroutine->creator = creator;
   coroutine->creator_id = creator->id;
+  creator->children++;
   coroutine->is_in_family |= creator->is_in_family;
   choose(replay, coroutine);
+}
+
+static struct replayed *live_creator(const struct replayed *coroutine) {
+  return coroutine->creator && coroutine->creator->id == coroutine->creator_id ? coroutine->creator
+                                                                               : NULL;
+}
+
+void replay_note_end(struct replayed *coroutine) {
+  if (!coroutine->has_ended && live_creator(coroutine))
+    coroutine->creator->children--;
+  coroutine->has_ended = true;
 }
 
 static struct replayed *known_awaiter(const struct replayed *coroutine) {
@@ -57,11 +69,8 @@ static struct replayed *known_awaiter(const struct replayed *coroutine) {
 }
 
 struct replayed *replayed_awaiter(const struct replayed *coroutine) {
-  struct replayed *awaiter = known_awaiter(coroutine), *creator = coroutine->creator;
-  if (!awaiter && creator && creator->id == coroutine->creator_id && creator->wait &&
-      creator->joins)
-    return creator;
-  return awaiter;
+  struct replayed *awaiter = known_awaiter(coroutine), *creator = live_creator(coroutine);
+  return !awaiter && creator && creator->wait && creator->joins ? creator : awaiter;
 }
 
 static void add_edge(struct replayed *awaiter, struct replayed *awaited) {
@@ -83,7 +92,8 @@ void replay_note_suspend(struct replay *replay, struct replayed *coroutine, uint
   const struct site_facts *facts = &replay->sites[coroutine->site->index];
   coroutine->started_id = 0;
   coroutine->awaits_known = awaited_id;
-  coroutine->joins = !awaited_id && facts->woken_by_child && !facts->woken_by_other;
+  coroutine->joins = awaited_id ? facts->was_resumed && !facts->left_children
+                                : facts->woken_by_child && !facts->woken_by_other;
   if (awaited_id) {
     add_edge(coroutine, find(replay, awaited_id));
   } else if (replay->last_waiters) {
@@ -100,14 +110,18 @@ static bool is_woken_by_child(const struct replay_lane *lane, const struct repla
   if (top &&
       (top->slice.coroutine->creator_id == coroutine->id || top->id == coroutine->started_id))
     return true;
-  return lane->last.id && (by_transfer || !lane->last.wait) &&
+  // A scheduler may run anything after an await, but an end or a co_yield hands over.
+  return lane->last.id && (by_transfer || !lane->last.wait || lane->last.yielded) &&
          (lane->last.creator_id == coroutine->id || lane->last.id == coroutine->started_id);
 }
 
 void replay_note_resume(struct replay *replay, const struct replay_lane *lane,
                         struct replayed *coroutine, bool by_transfer) {
   struct site_facts *facts = &replay->sites[coroutine->site->index];
-  facts->ended_otherwise = true;
+  if (replay->is_survey) {
+    facts->was_resumed = true;
+    facts->left_children |= coroutine->children > 0;
+  }
   if (replay->is_survey && coroutine->wait && !coroutine->awaits_known) {
     *(is_woken_by_child(lane, coroutine, by_transfer) ? &facts->woken_by_child
                                                       : &facts->woken_by_other) = true;
@@ -130,7 +144,7 @@ void replay_note_destroy(struct replay *replay, const struct replay_lane *lane,
     return;
   struct site_facts *facts = &replay->sites[coroutine->site->index];
   bool is_dropped = lane->depth && lane_top(lane)->slice.coroutine == coroutine->awaiter;
-  *(is_dropped ? &facts->dropped_by_awaiter : &facts->ended_otherwise) = true;
+  *(is_dropped ? &facts->dropped_by_awaiter : &facts->kept_by_awaiter) = true;
 }
 
 struct replayed *replay_dropped_by(const struct replay *replay, const struct replayed *awaiter) {
@@ -138,7 +152,8 @@ struct replayed *replay_dropped_by(const struct replay *replay, const struct rep
   if (replay->is_survey || !awaited || !awaited->wait || known_awaiter(awaited) != awaiter)
     return NULL;
   const struct site_facts *facts = &replay->sites[awaited->site->index];
-  return facts->dropped_by_awaiter && !facts->ended_otherwise ? awaited : NULL;
+  return facts->dropped_by_awaiter && !facts->kept_by_awaiter && !facts->was_resumed ? awaited
+                                                                                     : NULL;
 }
 
 static bool waits_since_before(const struct live_coroutine *coroutine, uint64_t time_ns) {

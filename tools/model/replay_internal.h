@@ -12,8 +12,10 @@ struct site_facts {
   bool has_hops;
   bool woken_by_child; // Some wait here was ended by a coroutine that the waiter made or started.
   bool woken_by_other;
+  bool was_resumed;
+  bool left_children;      // Some waiter went on from here before all that it had made had ended.
   bool dropped_by_awaiter; // Some wait here ended as its awaiter came back and destroyed it.
-  bool ended_otherwise;
+  bool kept_by_awaiter;
   int64_t live; // An ENTRY's coroutines.
 };
 
@@ -38,6 +40,7 @@ struct replay_lane {
     uint64_t id;
     uint64_t creator_id;
     uint64_t wait; // 0 if it finished.
+    bool yielded;
   } last;
 };
 
@@ -71,6 +74,7 @@ struct replayed *replay_coroutine(struct replay *replay, uint64_t id, const stru
 void replay_forget(struct replay *replay, struct replayed *coroutine);
 void replay_note_creator(struct replay *replay, struct replayed *coroutine,
                          struct replayed *creator);
+void replay_note_end(struct replayed *coroutine);
 // Call these while the coroutine's wait is set.
 void replay_note_suspend(struct replay *replay, struct replayed *coroutine, uint64_t awaited_id);
 void replay_note_resume(struct replay *replay, const struct replay_lane *lane,

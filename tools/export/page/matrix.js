@@ -6,9 +6,11 @@ const MATRIX_THREADS = 12, OTHER_THREADS = "all others";
 function busiestThreads() {
   const ends = data.routes.flatMap(({from, to, hops}) => [[from, hops], [to, hops]]);
   const names = totalsBy(ends, end => end[0], end => end[1]).map(([name]) => name);
-  const threads = names.slice(0, MATRIX_THREADS).sort(new Intl.Collator("en", {numeric: true}).compare);
+  const threads = names.slice(0, MATRIX_THREADS)
+    .sort(new Intl.Collator("en", {numeric: true}).compare);
   const named = name => threads.includes(name) ? name : OTHER_THREADS;
-  const routes = data.routes.map(route => ({...route, from: named(route.from), to: named(route.to)}));
+  const routes = data.routes.map(route =>
+    ({...route, from: named(route.from), to: named(route.to)}));
   return {threads: names.length > MATRIX_THREADS ? [...threads, OTHER_THREADS] : threads, routes};
 }
 

@@ -4,11 +4,11 @@ const answer = (...text) => element("p.answer", text);
 const code = text => element("span.name", text);
 const titled = (title, items) => items.length > 0 && [element("h3", title), ranking(items)];
 
-function longest(rows, stillText) {
+function longest(rows) {
   return mostBy(preferOwn(rows), longestNs, 3).map(row => ({
     place: row.place,
     value: longestNs(row),
-    text: formatDuration(longestNs(row)) + (row.longestOpenNs > row.ns.max ? stillText : ""),
+    text: formatDuration(longestNs(row)) + (row.longestOpenNs > row.ns.max ? " so far" : ""),
   }));
 }
 
@@ -22,11 +22,11 @@ function innermostWaits() {
 }
 
 function showStalls() {
-  const slices = longest(data.functions, " so far");
-  const waits = longest(data.sites.filter(site => site.place.kind !== "final"), " so far");
+  const slices = longest(data.functions), [worst] = slices;
+  const waits = longest(data.sites.filter(site => site.place.kind !== "final"));
   fill(find("#stalls > div"),
-    slices.length ? answer(code(slices[0].place.name), ` held its thread longest: ${slices[0].text}.`)
-                  : answer("No coroutine ran."),
+    answer(worst ? [code(worst.place.name), ` held its thread longest: ${worst.text}.`]
+                 : "No coroutine ran."),
     titled("Longest slices", slices),
     titled("Most waiting, by innermost await", innermostWaits()) || titled("Longest waits", waits));
 }

@@ -28,8 +28,9 @@ function histogramColumn(rows) {
   };
 }
 
-function figureColumn(title, value, format = formatCount) {
-  return {title, value, cell: row => value(row) ? format(value(row)) : element("span.nothing", "–")};
+function figureColumn(title, value, format = formatCount, isKnown = value) {
+  const cell = row => isKnown(row) ? format(value(row)) : element("span.nothing", "–");
+  return {title, value, cell};
 }
 
 const optionalColumn = (rows, title, value) => rows.some(value) ? [figureColumn(title, value)] : [];
@@ -37,7 +38,7 @@ const optionalColumn = (rows, title, value) => rows.some(value) ? [figureColumn(
 function timeColumns(rows) {
   return [
     ...[["Total", "total"], ["Median", "p50"], ["p99", "p99"], ["Max", "max"]].map(([title, key]) =>
-      figureColumn(title, row => row.ns[key], formatDuration)),
+      figureColumn(title, row => row.ns[key], formatDuration, row => row.count)),
     histogramColumn(rows),
   ];
 }

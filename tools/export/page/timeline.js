@@ -33,7 +33,8 @@ function frame(start, end) {
 function sliceAt(event) {
   const time = timeAt(event), reach = REACH * nsPerPixel();
   const distance = slice => Math.max(0, slice.start - time, time - slice.end);
-  const isLevel = slice => Math.abs(sliceTop(slice) + LEVEL_HEIGHT / 2 - event.offsetY) <= LEVEL_HEIGHT / 2;
+  const isLevel = slice =>
+    Math.abs(sliceTop(slice) + LEVEL_HEIGHT / 2 - event.offsetY) <= LEVEL_HEIGHT / 2;
   return event.offsetX < GUTTER ? undefined : view.slices
     .filter(slice => distance(slice) <= reach && isLevel(slice))
     .sort((a, b) => distance(a) - distance(b))[0];
@@ -81,7 +82,8 @@ function showTimeline(timeline) {
   const slices = timeline.read ??= readSlices(timeline);
   const first = timeline.wholeFromNs ? 0 : slices[0]?.start ?? 0;
   const last = greatest(slices, slice => slice.end), margin = (last - first) / 100 + 10;
-  Object.assign(view, {timeline, slices, first: first - margin, last: last + margin, followedId: 0});
+  Object.assign(view,
+                {timeline, slices, first: first - margin, last: last + margin, followedId: 0});
   canvas.hidden = !slices.length;
   find("#timeline select").selectedIndex = data.timelines.indexOf(timeline);
   fill(find("#timeline-note"), describeTimeline(view));

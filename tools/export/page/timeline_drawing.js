@@ -146,7 +146,8 @@ class Painter {
     own.forEach((slice, index) => {
       const before = own[index - 1];
       if (slice.end >= from && slice.start <= to) this.paintSlice(slice);
-      if (!before || slice.start < from || before.end > to || before.endPlace !== slice.place) return;
+      if (!before || slice.start < from || before.end > to || before.endPlace !== slice.place)
+        return;
       pen.moveTo(this.nearX(before.end), middle(before));
       pen.lineTo(this.nearX(slice.start), middle(slice));
     });
