@@ -5,7 +5,7 @@
 
 enum { MAX_WRAPPERS = 4, MAX_VISITS = 64 };
 
-// What an awaiter's name says that it waits for.
+// What a name says that an await is for.
 enum reach { REACH_UNKNOWN, REACH_NOTHING, REACH_ONE_CHILD, REACH_ALL_CHILDREN };
 
 struct guesser {
@@ -15,30 +15,44 @@ struct guesser {
   GHashTable *youngest;      // The youngest child, by a creator that awaits only one.
 };
 
-static enum reach read_name(const char *awaiter) {
-  static GRegex *boundary;
-  static const char *const many[] = {"all",   "any",    "both",    "join",    "joiner", "gather",
-                                     "race",  "select", "collect", "scope",   "group",  "nursery",
-                                     "latch", "fan",    "fanout",  "counter", NULL};
-  static const char *const one[] = {"task", "future", NULL};
-  if (!boundary)
-    boundary = g_regex_new("<[^<>]*>|[^[:alpha:]]|(?<=[a-z])(?=[A-Z])", G_REGEX_RAW, 0, NULL);
-  g_auto(GStrv) words = g_regex_split(boundary, short_name(awaiter), 0);
+// The words of a name, in lower case and without template arguments.
+static char **split_name(const char *name) {
+  g_autoptr(GString) words = g_string_new("");
+  unsigned depth = 0;
+  char before = ' ';
+  for (const char *at = short_name(name); *at; before = *at++) {
+    depth += (*at == '<') - (*at == '>' && depth > 0);
+    if (g_ascii_isupper(*at) && g_ascii_islower(before))
+      g_string_append_c(words, ' ');
+    g_string_append_c(words, g_ascii_isalpha(*at) && depth == 0 ? g_ascii_tolower(*at) : ' ');
+  }
+  return g_strsplit(words->str, " ", 0);
+}
+
+static enum reach read_name(const char *name) {
+  static const char *const many[] = {"all",    "any",     "barrier", "both",  "collect",
+                                     "fanout", "gather",  "group",   "join",  "joiner",
+                                     "latch",  "nursery", "race",    "scope", NULL};
+  static const char *const one[] = {"future", "generator", "promise", "task", NULL};
+  g_auto(GStrv) words = split_name(name);
   enum reach reach = REACH_NOTHING;
   for (char **word = words; *word; word++) {
-    g_autofree char *lower = g_ascii_strdown(*word, -1);
-    if (g_strv_contains(many, lower))
+    if (g_strv_contains(many, *word))
       return REACH_ALL_CHILDREN;
-    if (g_strv_contains(one, lower))
+    if (g_strv_contains(one, *word))
       reach = REACH_ONE_CHILD;
   }
   return reach;
 }
 
+// A library's when_any may be a coroutine that waits on a plain event.
 static enum reach reach_of(struct guesser *guesser, const struct site *site) {
-  if (guesser->reach_by_site[site->index] == REACH_UNKNOWN)
-    guesser->reach_by_site[site->index] = read_name(site->awaiter);
-  return guesser->reach_by_site[site->index];
+  uint8_t *reach = &guesser->reach_by_site[site->index];
+  if (*reach == REACH_UNKNOWN)
+    *reach = !site_is_user_code(site) && read_name(site->function) == REACH_ALL_CHILDREN
+                 ? REACH_ALL_CHILDREN
+                 : read_name(site->awaiter);
+  return *reach;
 }
 
 static bool is_awaiting(const struct live_coroutine *coroutine) {

@@ -181,14 +181,22 @@ find_note(const struct live *live, const struct live_coroutine *waiter, uint64_t
 
 const struct coinstr_ended_note *live_gone_note(const struct live *live,
                                                 const struct live_coroutine *waiter) {
+  // The second word may be left over from an earlier await.
+  unsigned words = waiter->awaits_child ? G_N_ELEMENTS(waiter->words) : 1;
   const struct coinstr_ended_note *note = NULL;
   if (waiter->is_fiber || waiter->awaited ||
       (waiter->site->kind != COINSTR_SITE_AWAIT && !waiter->awaits_child))
     return NULL;
-  for (unsigned i = 0; i < G_N_ELEMENTS(waiter->words) && !note; i++)
+  for (unsigned i = 0; i < words && !note; i++)
     if (waiter->words[i] && !(note = find_note(live, waiter, waiter->words[i])))
       note = find_note(live, waiter, waiter->words[i] - USUAL_PROMISE_OFFSET);
   return note;
+}
+
+bool live_is_unchanged(const struct live *live, const struct live_coroutine *coroutine) {
+  struct coinstr_coroutine_record now;
+  return trace_coroutine(live->trace, coroutine->record, &now) && now.id == coroutine->id &&
+         now.since_ns == coroutine->since_ns && place_state(now.place) == coroutine->state;
 }
 
 const struct live_coroutine *live_find(const struct live *live, uint64_t id) {

@@ -69,6 +69,9 @@ static inline bool live_awaits_finished(const struct live_coroutine *waiter) {
 const struct coinstr_ended_note *live_gone_note(const struct live *live,
                                                 const struct live_coroutine *waiter);
 
+// Reads its record again.
+bool live_is_unchanged(const struct live *live, const struct live_coroutine *coroutine);
+
 // By a linear search. NULL if it is not live.
 const struct live_coroutine *live_find(const struct live *live, uint64_t id);
 

@@ -121,6 +121,8 @@ static int compare_groups(const void *a, const void *b) {
   const struct stack_frame *first = *(void *const *)a, *second = *(void *const *)b;
   if (first->state != second->state)
     return first->state < second->state ? -1 : 1;
+  if (first->has_user_code != second->has_user_code)
+    return first->has_user_code ? -1 : 1;
   if (first->stacks != second->stacks)
     return first->stacks > second->stacks ? -1 : 1;
   uint64_t since = first->oldest_innermost->since_ns, other = second->oldest_innermost->since_ns;

@@ -3,12 +3,6 @@
 #include "native/threads.h"
 #include "native/unwind.h"
 
-static bool is_unchanged(const struct live *live, const struct live_coroutine *coroutine) {
-  struct coinstr_coroutine_record now;
-  return trace_coroutine(live->trace, coroutine->record, &now) && now.id == coroutine->id &&
-         now.since_ns == coroutine->since_ns && place_state(now.place) == coroutine->state;
-}
-
 static bool has_moved_on(const struct live *live, uint32_t index,
                          const struct coinstr_lane_record *lane) {
   struct coinstr_lane_record now;
@@ -25,7 +19,7 @@ static void look_at_thread(const struct live *live, struct symbols *symbols, uin
   enum thread_activity seen = pid ? thread_read_call(pid, lane->tid, &call) : THREAD_UNKNOWN;
   activity->was_refused = seen == THREAD_REFUSED;
   if (seen != THREAD_IN_SYSCALL || has_moved_on(live, lane_index, lane) ||
-      !is_unchanged(live, activity->coroutine))
+      !live_is_unchanged(live, activity->coroutine))
     return;
   activity->syscall = call.name;
   g_autoptr(GArray) addresses = g_array_new(false, false, sizeof(uint64_t));
@@ -118,7 +112,7 @@ GArray *fiber_addresses(const struct live *live, struct symbols *symbols,
   if (!fiber->is_fiber || !fiber->words[0] || fiber->is_torn)
     return addresses;
   unwind_fiber(symbols, fiber->words[0], fiber->words[1], addresses);
-  if (!is_unchanged(live, fiber) || addresses->len == 0) {
+  if (!live_is_unchanged(live, fiber) || addresses->len == 0) {
     g_array_set_size(addresses, 1);
     g_array_index(addresses, uint64_t, 0) = fiber->words[0] - 1;
   }

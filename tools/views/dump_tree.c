@@ -9,9 +9,10 @@ enum { MAX_LEVELS = 32 };
 
 struct node {
   const struct stack_frame *frame;
-  struct node *above;        // The nearest that shows.
-  GSList *children;          // Those that show.
-  const struct site *folded; // A library coroutine that it awaits.
+  struct node *above;               // The nearest that shows.
+  GSList *children;                 // Those that show.
+  const struct stack_frame *folded; // A library coroutine that it awaits.
+  uint64_t bytes;                   // With the frames below that fold into it.
   bool has_user_below;
   bool is_shown;
   bool is_guess;
@@ -25,6 +26,8 @@ static int compare_nodes(const void *a, const void *b) {
   const struct stack_frame *second = ((const struct node *)b)->frame;
   if (first->state != second->state)
     return first->state < second->state ? -1 : 1;
+  if (first->has_user_code != second->has_user_code)
+    return first->has_user_code ? -1 : 1;
   if (first->coroutines != second->coroutines)
     return first->coroutines > second->coroutines ? -1 : 1;
   return first->index < second->index ? -1 : 1;
@@ -52,7 +55,10 @@ static GSList *link_nodes(const struct dump *dump, struct node *nodes) {
     if (node->is_shown)
       *list = g_slist_prepend(*list, node);
     else if (outer)
-      outer->folded = frame->site;
+      outer->folded = frame;
+    struct node *holder = node->is_shown ? node : node->above;
+    if (holder)
+      holder->bytes += frame->own_bytes;
   }
   return g_slist_sort(roots, compare_nodes);
 }
@@ -68,10 +74,10 @@ static bool continues_recursion(const struct node *node) {
 static struct node *print_node(const struct dump *dump, struct node *node) {
   const struct stack_frame *frame = node->frame;
   bool is_guess = node->is_guess;
-  uint64_t repeats = 1, bytes = frame->own_bytes;
+  uint64_t repeats = 1, bytes = node->bytes;
   for (; continues_recursion(node); repeats++) {
     node = node->children->data;
-    bytes += node->frame->own_bytes;
+    bytes += node->bytes;
   }
   if (frame->coroutines > 1)
     fprintf(dump->out, "%s × ", format_count(frame->coroutines).text);

@@ -45,7 +45,7 @@ static GArray *fold(const struct stack_frame *innermost, bool all) {
 }
 
 char *describe_standing(const struct site *site, enum coinstr_state state,
-                        const struct site *folded) {
+                        const struct stack_frame *folded) {
   if (state == COINSTR_STATE_FINISHED)
     return g_strdup("finished");
   if (state == COINSTR_STATE_RUNNING)
@@ -55,7 +55,9 @@ char *describe_standing(const struct site *site, enum coinstr_state state,
     return g_strdup("not started");
   if (site->kind == COINSTR_SITE_YIELD)
     return g_strdup("yielded");
-  const char *what = short_name(folded ? folded->function : site->awaiter);
+  // A helper that has not started only stands by to resume it.
+  bool is_at_work = folded && folded->site->kind != COINSTR_SITE_INITIAL;
+  const char *what = short_name(is_at_work ? folded->site->function : site->awaiter);
   if (site->kind == COINSTR_SITE_SWITCH)
     return g_strconcat("switched out", *what ? " by " : "", what, NULL);
   return *what ? g_strconcat("awaits ", what, NULL) : g_strdup("suspended");
@@ -77,8 +79,7 @@ static void print_line(FILE *out, const struct line *line, bool is_innermost, un
   fprintf(out, "%*s", style.indent, "");
   print_site(out, frame, width, style);
   if (is_innermost || line->folded || line->is_guess) {
-    g_autofree char *standing =
-        describe_standing(frame->site, frame->state, line->folded ? line->folded->site : NULL);
+    g_autofree char *standing = describe_standing(frame->site, frame->state, line->folded);
     fprintf(out, "  %s", text_safe(standing));
   }
   if (line->is_guess)

@@ -27,7 +27,7 @@ void print_async_stack(FILE *out, const struct stack_frame *innermost, struct st
 // "awaits Timer", "not started" and so on. `folded` is the library coroutine that it awaits, or
 // NULL. Not yet terminal-safe. Use g_free.
 char *describe_standing(const struct site *site, enum coinstr_state state,
-                        const struct site *folded);
+                        const struct stack_frame *folded);
 
 // `frames` are of struct native_frame.
 void print_native_stack(FILE *out, const GArray *frames, struct stack_style style);
