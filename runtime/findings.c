@@ -2,6 +2,7 @@
 
 #include "pools.h"
 #include "process.h"
+#include "transitions.h"
 
 static struct coinstr_finding_record *find_group(const struct lane *lane,
                                                  const struct occurrence *occurrence) {
@@ -23,18 +24,26 @@ static struct coinstr_finding_record *find_group(const struct lane *lane,
 }
 
 // Creators may be running elsewhere, so each counts only if it still has its ID afterwards.
+static uint32_t place_of_creator(const coroutine_record *creator, const coroutine_record *child) {
+  uint32_t place = ACQUIRE(creator->place) & ~(uint32_t)COINSTR_PLACE_AWAITS_CHILD;
+  bool awaits = place >> COINSTR_PLACE_STATE_SHIFT == COINSTR_STATE_SUSPENDED &&
+                (coinstr_points_at(ACQUIRE(creator->awaited[0]), child) ||
+                 coinstr_points_at(ACQUIRE(creator->awaited[1]), child));
+  if (PEEK(creator->id) != PEEK(child->creator_id))
+    return 0;
+  return awaits ? place | COINSTR_PLACE_AWAITS_CHILD : place;
+}
+
 static void note_creators(struct coinstr_finding_record *finding,
                           const struct occurrence *occurrence) {
-  const coroutine_record *coroutine = occurrence->coroutine;
-  if (coroutine && coroutine->id != occurrence->id)
-    coroutine = NULL;
+  const coroutine_record *child = occurrence->coroutine;
+  if (child && child->id != occurrence->id)
+    child = NULL;
   for (unsigned i = 0; i < COINSTR_FINDING_STACK_DEPTH; i++) {
-    uint64_t creator_id = coroutine ? PEEK(coroutine->creator_id) : 0;
-    coroutine = creator_id ? (const coroutine_record *)PEEK(coroutine->creator_address) : NULL;
-    uint32_t place = coroutine ? ACQUIRE(coroutine->place) : 0;
-    if (!place || PEEK(coroutine->id) != creator_id)
-      coroutine = NULL;
-    finding->creators[i] = coroutine ? place & COINSTR_SITE_MASK : 0;
+    const coroutine_record *creator =
+        child ? (const coroutine_record *)PEEK(child->creator_address) : NULL;
+    finding->creators[i] = creator ? place_of_creator(creator, child) : 0;
+    child = finding->creators[i] ? creator : NULL;
   }
 }
 
@@ -63,8 +72,19 @@ struct coinstr_finding_record *coinstr_raise(const struct lane *lane,
   return finding;
 }
 
+static void retract(struct ongoing *ongoing) {
+  struct coinstr_finding_record *finding = ongoing->finding;
+  finding->total_ns -= ongoing->ns;
+  if (--finding->count == 0)
+    finding->max_ns = 0;
+  ongoing->ns = 0;
+}
+
 void coinstr_raise_ongoing(const struct lane *lane, struct ongoing *ongoing,
                            const struct occurrence *occurrence) {
+  // A slice that has ended moves to the group of the site where it did.
+  if (ongoing->ns && ongoing->finding && !ongoing->finding->site && occurrence->site)
+    retract(ongoing);
   if (!ongoing->ns) {
     *ongoing = (struct ongoing){coinstr_raise(lane, occurrence), occurrence->ns};
   } else if (ongoing->finding && occurrence->ns > ongoing->ns) {

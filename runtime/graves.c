@@ -5,11 +5,17 @@
 #include "pools.h"
 #include "process.h"
 
+#include <errno.h>
+
 // Uninstrumented code may have made a frame at the same address, with another destroy function.
 static bool is_dead(const struct grave *grave, uint64_t frame) {
   struct frame_header header;
-  return !coinstr_read_memory(frame, &header, sizeof header) || header.destroy == grave->destroy ||
-         !coinstr_is_code(header.destroy);
+  if (!coinstr_read_memory(frame, &header, sizeof header)) {
+    if (errno == EFAULT)
+      return true;
+    header = *(const struct frame_header *)frame; // The call is forbidden, or not emulated.
+  }
+  return header.destroy == grave->destroy || !coinstr_is_code(header.destroy);
 }
 
 static bool check_grave(const struct lane *lane, uint64_t frame, uint32_t call_site,

@@ -27,7 +27,7 @@ void coinstr_watch_thread(struct lane *lane) {
   lane->deadline_ns = 0;
   // Counts that no thread can have, so that every figure is read afresh.
   lane->shared.usage = (struct coinstr_thread_usage){.voluntary_switches = UINT64_MAX};
-  coinstr_update_usage(&lane->shared.usage, lane->epoch_ns);
+  coinstr_update_usage(lane);
   coinstr_begin_chain(lane);
 }
 
@@ -88,7 +88,7 @@ static void charge(struct lane *lane, struct tenant tenant, uint64_t gap_ns,
 
 static struct absence begin_epoch(struct lane *lane) {
   uint64_t now = lane->shared.now_ns;
-  struct absence absence = coinstr_update_usage(&lane->shared.usage, now);
+  struct absence absence = coinstr_update_usage(lane);
   coinstr_write_epoch(lane);
   coinstr_name_thread(lane);
   struct coinstr_trace_header *header = coinstr_header();
@@ -149,7 +149,19 @@ void coinstr_judge_slice(struct lane *lane, const coroutine_record *coroutine, u
   }
 }
 
+// A slice may never end, and only the runtime knows how much of it was excused. The time up to
+// this probe was the current slice's, or that of the one in which it has just begun.
+static void judge_open_slices(struct lane *lane) {
+  const coroutine_record *coroutine = coinstr_current(lane);
+  if (coroutine && coinstr_run_so_far(lane, coroutine) == 0)
+    coroutine = coinstr_outer_of(coroutine);
+  if (coinstr_runs_on(coroutine, lane) &&
+      coinstr_run_so_far(lane, coroutine) >= lane->long_slice_ns)
+    coinstr_judge_slice(lane, coroutine, 0);
+}
+
 void coinstr_judge_chain(struct lane *lane) {
+  judge_open_slices(lane);
   struct chain *chain = &lane->chain;
   const coroutine_record *outermost = coinstr_current(lane) ? chain->outermost : NULL;
   // Slices that are still open will be judged when they end.

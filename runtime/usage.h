@@ -2,7 +2,7 @@
 #ifndef COINSTR_USAGE_H
 #define COINSTR_USAGE_H
 
-#include "trace_format.h"
+#include "lane.h"
 
 // How a stretch of a thread's time was spent, other than on a CPU.
 struct absence {
@@ -10,7 +10,7 @@ struct absence {
   uint64_t slept_ns;
 };
 
-// Brings `usage` up to `now_ns`, and tells what happened since it was last brought up.
-struct absence coinstr_update_usage(struct coinstr_thread_usage *usage, uint64_t now_ns);
+// Reads the lane's usage afresh, and tells what happened from the last reading to the lane's time.
+struct absence coinstr_update_usage(struct lane *lane);
 
 #endif
