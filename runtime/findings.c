@@ -23,13 +23,15 @@ static struct coinstr_finding_record *find_group(const struct lane *lane,
   return finding;
 }
 
-// Creators may be running elsewhere, so each counts only if it still has its ID afterwards.
+// Creators may be running elsewhere, so each counts only if it is still the same afterwards.
 static uint32_t place_of_creator(const coroutine_record *creator, const coroutine_record *child) {
   uint32_t place = ACQUIRE(creator->place) & ~(uint32_t)COINSTR_PLACE_AWAITS_CHILD;
   bool awaits = place >> COINSTR_PLACE_STATE_SHIFT == COINSTR_STATE_SUSPENDED &&
                 (coinstr_points_at(ACQUIRE(creator->awaited[0]), child) ||
                  coinstr_points_at(ACQUIRE(creator->awaited[1]), child));
-  if (PEEK(creator->id) != PEEK(child->creator_id))
+  uint16_t starter_version = PEEK(child->starter_version);
+  if (starter_version ? (uint16_t)(PEEK(creator->version) | 1) != starter_version
+                      : PEEK(creator->id) != PEEK(child->creator_id))
     return 0;
   return awaits ? place | COINSTR_PLACE_AWAITS_CHILD : place;
 }

@@ -94,32 +94,53 @@ void run_free(struct run *run) {
   g_free(run);
 }
 
-static bool is_trace_of(const struct run *run, const char *path) {
+// When the trace began, or 0 if the file is not a trace of this run.
+static uint64_t start_of_trace(const struct run *run, const char *path) {
   struct stat status;
   if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
-    return false;
+    return 0;
   int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (fd < 0)
-    return false;
+    return 0;
   struct coinstr_trace_header header;
-  bool has_header = read(fd, &header, sizeof header) == sizeof header;
+  bool is_ours = read(fd, &header, sizeof header) == sizeof header &&
+                 memcmp(header.magic, COINSTR_TRACE_MAGIC, sizeof header.magic) == 0 &&
+                 header.version && header.run_id == run->id &&
+                 !(header.flags & COINSTR_TRACE_SNAPSHOT);
   close(fd);
-  return has_header && memcmp(header.magic, COINSTR_TRACE_MAGIC, sizeof header.magic) == 0 &&
-         header.version && header.run_id == run->id && !(header.flags & COINSTR_TRACE_SNAPSHOT);
+  return is_ours ? header.start_realtime_ns : 0;
 }
 
-const GPtrArray *run_find_traces(struct run *run) {
-  glob_t found = {0};
-  glob(run->glob, 0, NULL, &found);
-  for (size_t i = 0; i < found.gl_pathc; i++) {
-    const char *path = found.gl_pathv[i];
-    if (g_hash_table_contains(run->known, path) || !is_trace_of(run, path))
-      continue;
-    char *kept = g_strdup(path);
-    g_ptr_array_add(run->paths, kept);
-    g_hash_table_add(run->known, kept);
+struct find {
+  const char *path;
+  uint64_t start_ns;
+};
+
+static int compare_finds(const void *left, const void *right) {
+  const struct find *a = left, *b = right;
+  return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
+}
+
+void run_find_traces(struct run *run) {
+  glob_t matches = {0};
+  glob(run->glob, GLOB_NOSORT, NULL, &matches);
+  g_autoptr(GArray) finds = g_array_new(false, false, sizeof(struct find));
+  for (size_t i = 0; i < matches.gl_pathc; i++) {
+    struct find find = {matches.gl_pathv[i], 0};
+    if (!g_hash_table_contains(run->known, find.path) &&
+        (find.start_ns = start_of_trace(run, find.path)))
+      g_array_append_val(finds, find);
   }
-  globfree(&found);
+  g_array_sort(finds, compare_finds);
+  for (unsigned i = 0; i < finds->len; i++) {
+    char *path = g_strdup(g_array_index(finds, struct find, i).path);
+    g_ptr_array_add(run->paths, path);
+    g_hash_table_add(run->known, path);
+  }
+  globfree(&matches);
+}
+
+const GPtrArray *run_traces(const struct run *run) {
   return run->paths;
 }
 

@@ -13,8 +13,10 @@ void run_free(struct run *run);
 typedef struct run Run; // For g_autoptr.
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
 
-// Looks for new traces, and gives the paths of all so far, in the order found.
-const GPtrArray *run_find_traces(struct run *run);
+void run_find_traces(struct run *run);
+
+// The paths of those found so far, in the order in which their processes made them.
+const GPtrArray *run_traces(const struct run *run);
 
 // One of those paths as the user would write it.
 const char *run_show_path(const struct run *run, const char *path);
