@@ -63,7 +63,7 @@ class Sample:
     def __format__(self, spec: str) -> str:
         spec = spec or (".0f" if abs(self.median) >= 100 else
                         ".1f" if abs(self.median) >= 2 else ".2f")
-        return f"{self.median:{spec}} ±{self.spread:{spec}}"
+        return f"{self.median:{spec}}" + (f" ±{self.spread:{spec}}" if self.values[1:] else "")
 
 
 Results = Mapping[str, Mapping[str, Sample]]
