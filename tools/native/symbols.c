@@ -192,10 +192,14 @@ const GArray *symbols_of_creation(struct symbols *symbols, uint32_t origin,
   g_hash_table_insert(symbols->by_origin, GUINT_TO_POINTER(origin), frames = native_frames_new());
   uint64_t addresses[MAX_ORIGIN_ADDRESSES];
   unsigned count = trace_origin(symbols->trace, origin, addresses, G_N_ELEMENTS(addresses));
-  for (unsigned i = 0; i < count && addresses[i]; i++)
+  for (unsigned i = 0; i < count && addresses[i]; i++) {
     symbols_append(symbols, addresses[i] - 1, frames);
-  if (frames->len > 0 && is_ramp(&g_array_index(frames, struct native_frame, 0), function))
-    g_array_remove_index(frames, 0);
+    if (i == 0 && is_ramp(&g_array_index(frames, struct native_frame, 0), function))
+      g_array_remove_index(frames, 0);
+    // The caller's caller is often in libc, whose debug info is slow to load.
+    if (count == 2 && frames->len > 0 && native_is_user_code(native_user_frame(frames)))
+      break;
+  }
   return frames;
 }
 

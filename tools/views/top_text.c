@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_INTERVAL_US = 250000, MAX_GROUPS = 200 };
+enum { FIRST_INTERVAL_US = 250000, MAX_GROUPS = 200, USUAL_WIDTH = 80 };
 
 const char *const top_key_names[] = {"live", "rate",    "busy",    "p99",
                                      "hops", "running", "waiting", "name"};
@@ -91,18 +91,24 @@ static char *name_row(const struct site *site) {
       g_strconcat(short_name(site->function), " ", site_location(site), remark, NULL));
 }
 
+// A narrow terminal keeps the column that gives the order, and drops others from the right.
+static enum column_kind kind_of(const struct top *top, enum rate_figure figure, unsigned width) {
+  bool may_go = figure == RATE_WAITING_NS || width < USUAL_WIDTH;
+  return may_go && figure != top->sort_key ? COLUMN_EXTRA_NUMBER : COLUMN_NUMBER;
+}
+
 char **top_table(const struct top *top, bool by_site, unsigned first, unsigned count,
                  unsigned width) {
   const struct column columns[] = {
       {"live", COLUMN_NUMBER},
-      {by_site ? "resumes/s" : "created/s", COLUMN_NUMBER},
-      {"busy", COLUMN_NUMBER},
-      {"p99 wait", COLUMN_NUMBER},
-      {"hops/s", COLUMN_NUMBER},
-      {"running", COLUMN_NUMBER},
-      {"waiting", top->sort_key == RATE_WAITING_NS ? COLUMN_NUMBER : COLUMN_EXTRA_NUMBER},
+      {by_site ? "resumes/s" : "created/s", kind_of(top, RATE_STARTS, width)},
+      {"busy", kind_of(top, RATE_BUSY, width)},
+      {"p99 wait", kind_of(top, RATE_P99_NS, width)},
+      {"hops/s", kind_of(top, RATE_HOPS, width)},
+      {"running", kind_of(top, RATE_RUNNING_NS, width)},
+      {"waiting", kind_of(top, RATE_WAITING_NS, width)},
       {by_site ? "site" : "function", COLUMN_TEXT},
-      {by_site ? "awaiter" : "", COLUMN_EXTRA}};
+      {"awaiter", COLUMN_EXTRA}};
   g_autoptr(Table) table = table_new(columns, G_N_ELEMENTS(columns));
   const GArray *rows = top_rows(top, by_site);
   for (unsigned i = first; i < rows->len && i - first < count; i++) {

@@ -82,7 +82,7 @@ class Screen(Desk):
         self.press("Enter", "Tab")
         self.shows(r"resumes/s.*waiting +site")
         self.tmux("resize-window", "-x", "60", "-y", "7")
-        self.shows(r"^desk [^\n]*\n[^\n]*\n\n[^\n]*running +site\n([^\n]*\n){2}Enter stacks")
+        self.shows(r"^desk [^\n]*\n[^\n]*\n\n[^\n]*p99 wait +site\n([^\n]*\n){2}Enter stacks")
         self.desk.kill()
         self.shows("The process has ended")
         self.press("q")
