@@ -19,6 +19,23 @@ static const char *const command_lines[] = {
     "events --id 2 @",
     "events --json @",
     "snapshot @ -o -",
+    "dump @",
+    "dump --tree --all @",
+    "dump --each --filter shop @",
+    "dump --json --since @ @",
+    "dump --id 2 @",
+    "top @",
+    "coverage --all --lines @ @",
+    "coverage --json @",
+    "coverage --lcov - @",
+    "order @ @",
+    "export --format html -o - @ @",
+    "export --format perfetto -o - @ @",
+    "export --format perfetto --from 100us --to 400us --id 1 -o - @",
+    "export --format pprof -o - @",
+    "export --format prometheus -o - @",
+    "check @ @",
+    "check --json @",
 };
 
 // The command is chosen by a field that no reader uses, so a crash's input is a plain trace.
