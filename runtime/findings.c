@@ -29,6 +29,8 @@ static uint32_t place_of_creator(const coroutine_record *creator, const coroutin
   bool awaits = place >> COINSTR_PLACE_STATE_SHIFT == COINSTR_STATE_SUSPENDED &&
                 (coinstr_points_at(ACQUIRE(creator->awaited[0]), child) ||
                  coinstr_points_at(ACQUIRE(creator->awaited[1]), child));
+  awaits |= PEEK(child->place) >> COINSTR_PLACE_STATE_SHIFT == COINSTR_STATE_RUNNING &&
+            ACQUIRE(child->outer_address) == (uint64_t)creator;
   uint16_t starter_version = PEEK(child->starter_version);
   if (starter_version ? (uint16_t)(PEEK(creator->version) | 1) != starter_version
                       : PEEK(creator->id) != PEEK(child->creator_id))

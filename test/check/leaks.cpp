@@ -63,7 +63,7 @@ Task<> middle() {
 }
 
 Detached chain() {
-  // CHECK: leak chain() line [[@LINE+1]] x1: chain was still suspended at exit, waiting in innermost at leaks.cpp:[[@LINE-9]]: [[#CHAIN]] bytes in {{[1-3]}} frame{{s?}}, created by main at leaks.cpp:
+  // CHECK: leak chain() line [[@LINE+1]] x1: chain was still suspended at exit, waiting in innermost at leaks.cpp:[[@LINE-8]]: [[#CHAIN]] bytes in {{[1-3]}} frame{{s?}}, created by main at leaks.cpp:
   co_await middle();
 }
 

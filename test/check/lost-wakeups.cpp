@@ -38,7 +38,7 @@ Eager doomed() {
 Detached awaits_cancelled() {
   Eager::Handle started = doomed().release();
   cancellable = started;
-  // CHECK: lost-wakeup awaits_cancelled() line [[@LINE+1]] x1: awaits_cancelled still awaits doomed, which was destroyed by main at lost-wakeups.cpp:
+  // CHECK: lost-wakeup awaits_cancelled() line [[@LINE+1]] x1: awaits_cancelled still awaits doomed, which was destroyed {{.*}} ago by main at lost-wakeups.cpp:
   co_await Join<Eager>{{}, started};
 }
 

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MAX_STACK_DEPTH = 256, MAX_CREATIONS = 4 };
+enum { MAX_STACK_DEPTH = 256, MAX_CREATIONS = 4, NAMING_TRACES = 4 };
 
 struct row {
   struct finding finding;
@@ -200,18 +200,20 @@ static void merge(struct findings *findings, struct finding *kept, const struct 
     merge_creation(kept->creations, more->creations->pdata[0]);
 }
 
-// Binaries are slow to open, so of many traces only the first with a leak names its creation.
+// Binaries are slow to open, so of many traces only the first few with a leak name its creation.
 static void name_creation(struct examination *examination, const struct submission *submission,
                           const struct row *row) {
   const struct findings *findings = examination->findings;
   if (!submission->origin || findings->depth == FINDINGS_BRIEF ||
-      (row && row->first_trace != findings->traces && !findings->filter))
+      (row && findings->traces - row->first_trace >= NAMING_TRACES && !findings->filter))
     return;
   if (!examination->symbols)
     examination->symbols = symbols_new(examination->trace);
   const GArray *frames =
       symbols_of_creation(examination->symbols, submission->origin, submission->finding.site.entry);
-  if (frames->len)
+  // A named frame beyond one that could not be named is not the creating call.
+  if (frames->len && (symbols_problems(examination->symbols)->len == 0 ||
+                      native_is_user_code(native_user_frame(frames))))
     g_ptr_array_add(submission->finding.creations, (void *)frames);
 }
 

@@ -99,9 +99,9 @@ static void say_lost_wakeup(GString *text, const struct finding *finding) {
   SAY(" still awaits %s, which ",
       finding->places[0] ? short_name(finding->places[0]->function) : "a coroutine");
   SAY(finding->cause == CAUSE_CHILD_FINISHED ? "finished" : "was destroyed");
-  say_by(text, finding->places[1]);
   if (finding->places[0])
     SAY(" %s ago", format_duration(finding->max_ns).text);
+  say_by(text, finding->places[1]);
 }
 
 static void say_leak(GString *text, const struct finding *finding) {

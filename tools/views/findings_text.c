@@ -44,11 +44,22 @@ static void print_threads(const GArray *moments, struct findings_style style) {
   fputc('\n', style.out);
 }
 
+// Beyond the coroutine's own frame there is only its scheduler.
+static GArray *frames_to_show(const struct finding *finding, bool all) {
+  GArray *frames = g_array_copy(finding->call.frames);
+  const char *coroutine = short_name(finding->site.function);
+  for (unsigned i = 0; i < frames->len && !all; i++)
+    if (short_name(g_array_index(frames, struct native_frame, i).function) == coroutine)
+      g_array_set_size(frames, i + 1);
+  return frames;
+}
+
 static void print_stacks(const struct finding *finding, struct findings_style style) {
   struct stack_style stack = {.indent = INDENT, .all = style.all, .plain = style.out != stdout};
   if (finding->call.frames && finding->call.frames->len) {
     fputs("  native stack:\n", style.out);
-    print_native_stack(style.out, finding->call.frames, stack);
+    g_autoptr(GArray) frames = frames_to_show(finding, style.all);
+    print_native_stack(style.out, frames, stack);
   }
   fputs("  async stack:\n", style.out);
   print_async_stack(style.out, finding->stack, stack);

@@ -3,10 +3,30 @@
 #include "support/error.h"
 
 #include <errno.h>
-#include <spawn.h>
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+// Not posix_spawn or g_spawn: each changes how the child treats some signals.
+static int spawn(pid_t *pid, char **command, const sigset_t *mask, sighandler_t on_child) {
+  int failures[2];
+  if (pipe2(failures, O_CLOEXEC) != 0)
+    return errno;
+  *pid = fork();
+  if (*pid == 0) {
+    signal(SIGCHLD, on_child);
+    sigprocmask(SIG_SETMASK, mask, NULL);
+    execvp(command[0], command);
+    _exit(write(failures[1], &errno, sizeof errno) < 0);
+  }
+  int failure = *pid < 0 ? errno : 0;
+  close(failures[1]);
+  if (read(failures[0], &failure, sizeof failure) > 0)
+    waitpid(*pid, NULL, 0);
+  close(failures[0]);
+  return failure;
+}
 
 bool child_start(struct child *child, char **command, GError **error) {
   // Job control has to stop this process too, or the shell would go on waiting.
@@ -14,18 +34,11 @@ bool child_start(struct child *child, char **command, GError **error) {
   sigfillset(&child->relayed);
   for (unsigned i = 0; i < G_N_ELEMENTS(kept); i++)
     sigdelset(&child->relayed, kept[i]);
-  signal(SIGCHLD, SIG_DFL); // If it were ignored, the status would be lost.
   sigset_t original;
   sigprocmask(SIG_BLOCK, &child->relayed, &original);
-
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigmask(&attributes, &original);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-  int failure = posix_spawnp(&child->pid, command[0], NULL, &attributes, command, environ);
-  posix_spawnattr_destroy(&attributes);
-  errno = failure;
-  return !failure || set_errno_error(error, "cannot run %s", command[0]);
+  sighandler_t on_child = signal(SIGCHLD, SIG_DFL); // If it were ignored, the status would be lost.
+  errno = spawn(&child->pid, command, &original, on_child);
+  return !errno || set_errno_error(error, "cannot run %s", command[0]);
 }
 
 // The terminal signals the whole process group, but tells only a session's leader of a hang-up.
