@@ -37,7 +37,9 @@ HOT void coinstr_begin_chain(struct lane *lane) {
 // For a resume outside all coroutines. It goes on with the chain if a parent handed over to the
 // child that it awaits, or a child handed back.
 HOT void coinstr_follow_chain(struct lane *lane, coroutine_record *resumed, bool is_transfer) {
-  bool is_child = (is_transfer || lane->last.how == COINSTR_EVENT_SUSPEND_AWAITS) &&
+  // A child that is past its initial suspension has waited for something, even if briefly.
+  bool is_child = (is_transfer || (lane->last.how == COINSTR_EVENT_SUSPEND_AWAITS &&
+                                   coinstr_site_of(resumed) == resumed->entry + 1)) &&
                   resumed->creator_id == lane->shared.last_suspended_id;
   bool is_parent = (is_transfer || lane->last.how == COINSTR_EVENT_FINISH) &&
                    resumed->id == lane->last.creator_id;
