@@ -4,6 +4,7 @@
 #include "model/names.h"
 #include "support/text.h"
 #include "views/common.h"
+#include "views/stack_text.h"
 
 enum {
   BUCKETS_PER_OCTAVE = 8,
@@ -169,17 +170,33 @@ static void write_site_members(struct json_writer *json, const struct site *site
   json_string(json, "location", text_safe(site_location(site)));
 }
 
+static void write_finding_stacks(struct json_writer *json, const struct finding *finding) {
+  json_begin_array(json, "stack");
+  const struct stack_frame *frame = finding->stack ? stack_unfolded(finding->stack) : NULL;
+  for (unsigned i = 0; frame && i < MAX_STACK_LINES; i++, frame = stack_next_unfolded(frame)) {
+    json_begin_object(json, NULL);
+    write_site_members(json, frame->site);
+    json_end_object(json);
+  }
+  json_end_array(json);
+  json_begin_array(json, "nativeStack");
+  const GArray *frames = finding->call.frames;
+  for (unsigned i = 0; frames && i < MIN(frames->len, MAX_STACK_LINES); i++) {
+    const struct native_frame *native = &g_array_index(frames, struct native_frame, i);
+    if (i > 0 && !native_is_user_code(native))
+      continue;
+    g_autofree char *text = describe_native_frame(native);
+    json_string(json, NULL, text_safe(text));
+  }
+  json_end_array(json);
+}
+
 static void write_finding(struct json_writer *json, const struct finding *finding) {
   json_string(json, "kind", finding_kind_name(finding->kind));
   write_site_members(json, &finding->site);
   json_string(json, "message", text_safe(finding->message));
   json_string(json, "advice", finding->advice);
-  json_begin_array(json, "stack");
-  for (unsigned i = 0; i < 0; i++) {
-    json_begin_object(json, NULL);
-    json_end_object(json);
-  }
-  json_end_array(json);
+  write_finding_stacks(json, finding);
   json_begin_array(json, "moments");
   for (unsigned i = 0; i < MIN(finding->moments->len, MAX_MOMENTS); i++) {
     const struct finding_moment *moment =

@@ -2,7 +2,7 @@
 
 const find = selector => document.querySelector(selector);
 
-// element("div.card.wide", {title: "…"}, child, "text", [more, children]). The object is optional.
+// element("div.card.wide", {title: "…"}, child, "text", [more, children]). {…} is optional.
 function element(spec, ...children) {
   const [tag, ...classes] = spec.split(".");
   const node = document.createElement(tag);

@@ -22,7 +22,7 @@ const counted = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? "
 
 function formatShare(part, whole) {
   const percent = 100 * part / whole;
-  return percent < 0.1 ? "under 0.1%" : `${percent.toFixed(percent < 9.95 ? 1 : 0)}%`;
+  return percent < 0.1 ? "< 0.1%" : `${percent.toFixed(percent < 9.95 ? 1 : 0)}%`;
 }
 
 // A time on the trace's clock, with the digits that tell it from one `stepNs` later.

@@ -53,16 +53,19 @@ function showLeaks() {
   const verb = data.hasEnded ? data.live === 1 ? "was still live at the end"
                                                : "were still live at the end"
                              : data.live === 1 ? "is live" : "are live";
-  const sites = mostBy(preferOwn(data.sites.filter(site => site.waiting)), site => site.waiting, 4);
+  const sites = mostBy(preferOwn(data.sites.filter(site => site.waiting)), site => site.waiting, 3);
   fill(find("#leaks > div"),
-    answer(`${counted(data.live, "coroutine")} ${verb}, in ${bytes} of frames.`),
+    answer(`${counted(data.live, "coroutine")} ${verb}, in ${bytes}.`),
     titled("Where they stand", sites.map(({place, waiting, longestOpenNs}) => ({
       place,
       value: waiting,
       text: formatCount(waiting),
       detail: `${{final: "finished", initial: "never started"}[place.kind] ?? "waiting"}, ` +
               `for up to ${formatDuration(longestOpenNs)}`,
-    }))));
+    }))),
+    titled("Their frames", mostBy(preferOwn(data.functions.filter(row => row.live)),
+                                  row => row.liveBytes, 2).map(({place, liveBytes}) =>
+      ({place, value: liveBytes, text: formatBytes(liveBytes)}))));
 }
 
 function commonestRoute(place) {
@@ -74,8 +77,8 @@ function showHops() {
   const hops = sum(data.sites, site => site.hops);
   const sites = mostBy(preferOwn(data.sites.filter(site => site.hops)), site => site.hops, 4);
   fill(find("#hops > div"),
-    answer(hops ? `${counted(hops, "resume")} came on another thread: ` +
-                  `${formatShare(hops, sum(data.sites, site => site.count))} of all.`
+    answer(hops ? `${formatShare(hops, sum(data.sites, site => site.count))} of resumes came on ` +
+                  "another thread."
                 : "Every coroutine came back on the thread that it left."),
     titled("Sites that hop, and their commonest route", sites.map(({place, hops}) =>
       ({place, value: hops, text: formatCount(hops), detail: commonestRoute(place)}))));

@@ -29,15 +29,20 @@ function showNotices() {
   fill(find("#notices"), notices.map(notice => element("p.notice", notice)));
 }
 
+function stackList(title, frames) {
+  return frames.length > 0 &&
+    [element("h3", title), element("ol", frames.map(frame => element("li", frame)))];
+}
+
 function findingRow(finding) {
   const moment = finding.moments.find(timelineHolds);
   return element("div.finding",
     element(`span.badge.${finding.kind}`, finding.kind),
     element("details",
       element("summary", placeText(finding), element("div", finding.message)),
-      element("p.hint", finding.advice),
-      finding.stack.length > 1 &&
-        element("ol", finding.stack.map(site => element("li", placeText(site)))),
+      element("p", element("b", "Help: "), finding.advice),
+      stackList("The call, and your frames around it", finding.nativeStack.map(frame => element("span.location", frame))),
+      stackList("Async stack", finding.stack.map(placeText)),
       moment && element("p", linkButton("Show in the timeline", () => showMoment(moment)))));
 }
 

@@ -116,7 +116,7 @@ class Painter {
   paintSlices() {
     const {slices, from, to, followedId} = this.view, paintedUntil = new Map();
     this.pen.font = `12px ${this.theme("--mono")}`;
-    this.pen.globalAlpha = followedId ? 0.3 : 1;
+    this.pen.globalAlpha = followedId ? 0.4 : 1;
     for (const slice of slices) {
       if (slice.start > to) break;
       if (slice.end < from) continue;
@@ -132,8 +132,9 @@ class Painter {
     const left = this.nearX(slice.start), top = sliceTop(slice);
     const width = Math.max(NARROWEST_SLICE, this.nearX(slice.end) - left - 0.5);
     this.box(slice.place.color, left, top, width, LEVEL_HEIGHT - 1);
+    const color = this.pen.globalAlpha < 1 ? "--text" : "--on-series";
     if (width > 30)
-      this.text("--on-series", slice.place.name, left + 6, top + LEVEL_HEIGHT / 2, width - 10);
+      this.text(color, slice.place.name, left + 6, top + LEVEL_HEIGHT / 2, width - 10);
   }
 
   // A line for each wait of the coroutine, which slants where it hops.
