@@ -14,22 +14,22 @@ static Queue queue;
 static Event never;
 
 Task<> query() {
-  co_await queue.yield(); // line: query
+  co_await queue.yield();
 }
 
 Task<> answer() {
-  co_await query(); // line: answer
+  co_await query();
 }
 
 Detached request(const char *label) {
   coinstr_set_label(label);
-  co_await answer();                   // line: request
+  co_await answer();
   co_await awaiters::SuspendIf(false); // Continues the slice.
 }
 
 Detached ship(ThreadPool &packer, ThreadPool &courier) {
-  co_await packer.schedule();  // line: pack
-  co_await courier.schedule(); // line: send
+  co_await packer.schedule();
+  co_await courier.schedule();
 }
 
 // Starts two tasks inside await_suspend, and goes on once both have ended.
@@ -51,7 +51,7 @@ Task<> cached() {
 
 Detached gather() {
   co_await Both{{}, cached(), cached()};
-  co_await Both{{}, query(), query()}; // line: gather
+  co_await Both{{}, query(), query()};
 }
 
 Detached session() {
@@ -68,7 +68,7 @@ Detached spawn() {
 }
 
 Detached linger() {
-  co_await []() -> Task<> { co_await never; }(); // line: linger
+  co_await []() -> Task<> { co_await never; }();
 }
 
 Detached block(long ms) {
@@ -78,7 +78,7 @@ Detached block(long ms) {
 
 Task<> tick(long rounds) {
   for (long i = 0; i < rounds; ++i)
-    co_await queue.yield(); // line: tick
+    co_await queue.yield();
 }
 
 // All of its ticks run inside one slice of its own.
@@ -100,10 +100,57 @@ Detached dive(long depth) {
   co_await descend(depth);
 }
 
-Detached hostile() {
+Detached hostile_name_for_a_test_to_overwrite() {
   coinstr_set_label("</script><img src=x onerror=\"document.title='broken'\">\033[2J\\\n\xff");
   co_await queue.yield();
   co_await never;
+}
+
+// As in Boost.Asio: the awaiter is resumed in place of the operation, and destroys it.
+struct ResumeAwaiter : Queue::Yield {
+  void await_suspend(Task<>::Handle self) { Yield::await_suspend(self.promise().continuation); }
+};
+
+Task<> operation() {
+  co_await ResumeAwaiter{queue.yield()};
+}
+
+Detached operate() {
+  co_await operation();
+}
+
+// As in cppcoro's when_all: no awaiter points at the part, which hands back by co_yield.
+struct PartPromise : Result<void> {
+  struct HandBack : std::suspend_always {
+    void await_suspend(std::coroutine_handle<>) const { whole.resume(); }
+    std::coroutine_handle<> whole;
+  };
+  Owner<PartPromise> get_return_object() {
+    return Owner<PartPromise>(std::coroutine_handle<PartPromise>::from_promise(*this));
+  }
+  std::suspend_always initial_suspend() { return {}; }
+  std::suspend_always final_suspend() noexcept { return {}; }
+  HandBack yield_value(int) { return {{}, whole}; }
+  void unhandled_exception() { std::abort(); }
+  std::coroutine_handle<> whole;
+};
+
+struct StartPart : std::suspend_always {
+  void await_suspend(std::coroutine_handle<> self) const {
+    started.handle.promise().whole = self;
+    started.resume();
+  }
+  const Owner<PartPromise> &started;
+};
+
+Owner<PartPromise> part() {
+  co_await queue.yield();
+  co_yield 1;
+}
+
+Detached whole() {
+  Owner<PartPromise> only = part();
+  co_await StartPart{{}, only};
 }
 
 static void play(std::string_view scene, long number) {
@@ -119,10 +166,14 @@ static void play(std::string_view scene, long number) {
       gather();
     if (scene == "spawn")
       spawn();
+    if (scene == "operate")
+      operate();
+    if (scene == "whole")
+      whole();
     if (scene == "linger")
       linger();
     if (scene == "hostile")
-      hostile();
+      hostile_name_for_a_test_to_overwrite();
   }
   if (scene == "block")
     block(number);

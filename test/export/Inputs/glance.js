@@ -1,0 +1,10 @@
+sayAll("header", "header");
+sayAll("notice", "#notices p");
+sayAll("function", "#functions tbody tr");
+sayAll("thread", "#threads .table tbody tr");
+sayAll("timeline", "#timeline-note");
+say("timelines:", all("#timeline option").length);
+const labelled = view.slices.find(slice => slice.label?.includes("script"));
+if (labelled) showTooltip({clientX: 0, clientY: 0}, ...describeSlice(labelled));
+sayAll("slice", "#tooltip");
+say("images:", all("img").length, "scripts:", all("script").length, "title:", document.title);
