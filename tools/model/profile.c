@@ -207,13 +207,26 @@ static void add_slice(void *view, const struct slice *slice) {
         PROFILE_RUN, slice->run_ns);
 }
 
+// Gives the part of a wait from before its awaiter's began. That is a stack of its own, unless the
+// coroutine was only being handed to its awaiter.
+static uint64_t add_unawaited_part(struct reading *reading, const struct wait *wait) {
+  const struct replayed *coroutine = wait->coroutine, *awaiter = replayed_awaiter(coroutine);
+  if (!awaiter || awaiter->since_ns <= coroutine->since_ns)
+    return 0;
+  uint64_t ns = MIN(awaiter->since_ns, wait->end_ns) - coroutine->since_ns;
+  if (coroutine->site->kind != COINSTR_SITE_INITIAL)
+    sample_of(reading, frame_in(reading, NULL, coroutine->site), coroutine->label)
+        ->values[PROFILE_WAITING] += ns;
+  return ns;
+}
+
 static void add_wait(void *view, const struct wait *wait) {
   struct reading *reading = view;
   struct replayed *coroutine = wait->coroutine;
   struct profile_sample *sample =
       sample_of(reading, frame_of_wait(reading, coroutine, 0), coroutine->label);
   uint64_t ns = wait->end_ns - coroutine->since_ns;
-  sample->values[PROFILE_WAITING] += ns;
+  sample->values[PROFILE_WAITING] += ns - add_unawaited_part(reading, wait);
   if (wait->how != WAIT_RESUMED)
     return;
   struct account *account = account_of(reading, coroutine->site);

@@ -23,7 +23,7 @@ for (const frame of all(".frame")) say("frame:", frame.style.top, frame.ariaLabe
 
 sayAll("matrix", "#matrix tbody tr");
 
-click(".finding summary", "block");
+click(".finding summary", "block store");
 click(".finding button", "Show in the timeline");
 const slept = view.slices.find(slice => slice.id === view.followedId && slice.end - slice.start > 1e7);
 const middle = (slept.start + slept.end) / 2;

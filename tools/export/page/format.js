@@ -4,7 +4,7 @@ function formatScaled(value, step, units) {
   let unit = 0;
   for (; value >= 999.5 && unit < units.length - 1; unit++) value /= step;
   const decimals = unit === 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
-  return `${value.toFixed(decimals)} ${units[unit]}`;
+  return `${value.toFixed(decimals)}\u00a0${units[unit]}`;
 }
 
 function formatDuration(ns) {

@@ -50,8 +50,7 @@ function showLeaks() {
     return;
   }
   const bytes = formatBytes(sum(data.functions, row => row.liveBytes));
-  const verb = data.hasEnded ? data.live === 1 ? "was still live at the end"
-                                               : "were still live at the end"
+  const verb = data.hasEnded ? data.live === 1 ? "was live at the end" : "were live at the end"
                              : data.live === 1 ? "is live" : "are live";
   const sites = mostBy(preferOwn(data.sites.filter(site => site.waiting)), site => site.waiting, 3);
   fill(find("#leaks > div"),
