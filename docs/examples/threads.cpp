@@ -9,7 +9,7 @@ namespace asio = boost::asio;
 void count_orders(sqlite3 *database) {
   sqlite3_exec(database,
                "with recursive orders(id) as (select 1 union all select id + 1 from orders "
-               "limit 3000000) select count(*) from orders",
+               "limit 5000000) select count(*) from orders",
                nullptr, nullptr, nullptr);
 }
 

@@ -115,15 +115,46 @@ Detached lone_client() {
   }
 }
 
+// It starts at once, waits its turn in the loop, and resumes its parent when it ends.
+struct Started : Task<> {
+  struct promise_type : TaskPromise<void> {
+    Handle get_return_object() { return Handle::from_promise(*this); }
+    std::suspend_never initial_suspend() { return {}; }
+    auto final_suspend() noexcept {
+      struct Continue : std::suspend_always {
+        std::coroutine_handle<> await_suspend(std::coroutine_handle<>) noexcept { return next; }
+        std::coroutine_handle<> next;
+      };
+      return Continue{{}, continuation};
+    }
+  };
+  struct Join : std::suspend_always {
+    void await_suspend(std::coroutine_handle<> parent) { child.promise().continuation = parent; }
+    Handle child;
+  };
+  using Task::Task;
+  Join operator co_await() const { return {{}, handle}; }
+};
+
+Started started_child() {
+  co_await queue.yield();
+}
+
+Detached lone_client_with_eager_children() {
+  for (CpuBudget budget(150); budget;)
+    co_await started_child();
+}
+
 Generator<int> numbers() {
   for (;;)
     co_yield 1;
 }
 
 int main() {
-  for (auto *start : {between_awaits, parent_of_slow_child, parent_awaiting_slow_child,
-                      slow_suspend, never_waits, never_waits_for_eager_children, only_declines,
-                      slow_around_children, busy_server, lone_client}) {
+  for (auto *start :
+       {between_awaits, parent_of_slow_child, parent_awaiting_slow_child, slow_suspend, never_waits,
+        never_waits_for_eager_children, only_declines, slow_around_children, busy_server,
+        lone_client, lone_client_with_eager_children}) {
     start();
     queue.run();
   }

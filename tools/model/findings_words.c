@@ -84,7 +84,8 @@ static void say_misuse(GString *text, const struct finding *finding) {
     SAY(" after it had finished");
     say_where(text, earlier && earlier->line ? earlier : NULL);
   } else {
-    SAY(" after it had been destroyed");
+    bool had_finished = finding->stack->site->kind == COINSTR_SITE_FINAL;
+    SAY(" after it had %sbeen destroyed", had_finished ? "finished and " : "");
     say_by(text, earlier);
   }
 }

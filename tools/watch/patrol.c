@@ -3,9 +3,10 @@
 #include "trace_clock.h"
 
 enum {
-  SHARE = 64,          // It spends one part in so many of the time.
-  BURST_NS = 20000000, // What it may save up, as for opening binaries.
-  MAX_REST_NS = 50000000,
+  SHARE = 80,                    // It spends one part in so many of the time.
+  FIRST_ALLOWANCE_NS = 15000000, // For opening binaries.
+  MAX_SAVINGS_NS = 5000000,
+  MAX_REST_NS = 400000000,
   IDLE_REST_NS = 3000000,
   REVIEW_PERIOD_NS = 250000000,
 };
@@ -33,7 +34,7 @@ void pace_end(struct pace *pace) {
 void patrol_start(struct patrol *patrol) {
   patrol->watchers = g_ptr_array_new_with_free_func((GDestroyNotify)watcher_free);
   patrol->printed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  patrol->allowance_ns = BURST_NS;
+  patrol->allowance_ns = FIRST_ALLOWANCE_NS;
   patrol->last_ns = now_ns();
   patrol->last_cpu_ns = cpu_ns();
 }
@@ -70,9 +71,10 @@ static bool begin_review(struct patrol *patrol) {
 
 static uint64_t earn_rest(struct patrol *patrol, uint64_t period_ns) {
   uint64_t now = now_ns(), cpu = cpu_ns();
+  int64_t limit_ns = MAX(patrol->allowance_ns, MAX_SAVINGS_NS);
   patrol->allowance_ns +=
       (int64_t)((now - patrol->last_ns) / SHARE) - (int64_t)(cpu - patrol->last_cpu_ns);
-  patrol->allowance_ns = CLAMP(patrol->allowance_ns, -MAX_REST_NS / SHARE, BURST_NS);
+  patrol->allowance_ns = CLAMP(patrol->allowance_ns, -MAX_REST_NS / SHARE, limit_ns);
   patrol->last_ns = now;
   patrol->last_cpu_ns = cpu;
   return MAX(period_ns, (uint64_t)MAX(-patrol->allowance_ns, 0) * SHARE);

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MIN_PERIOD_NS = 500000, MAX_PERIOD_NS = 10000000, MAX_PAUSE_NS = 50000000 };
+enum { MIN_PERIOD_NS = 500000, MAX_PERIOD_NS = 10000000, PAUSE_PER_LANE_NS = 20000000 };
 
 // A call that a thread was seen in. Naming its frames is slow, so that waits until they are shown.
 struct sample {
@@ -237,7 +237,7 @@ static bool is_due(const struct watcher *watcher, const struct post *post) {
   uint64_t pause_ns = trace_age(watcher->trace, post->looked_ns);
   uint64_t stall_ns = trace_header(watcher->trace)->stall_ns;
   return age_ns >= least_threshold_ns(watcher) / 5 &&
-         (pause_ns >= MIN(age_ns / 4, MAX_PAUSE_NS) ||
+         (pause_ns >= MIN(age_ns / 4, (uint64_t)watcher->posts->len * PAUSE_PER_LANE_NS) ||
           (age_ns >= stall_ns && age_ns - pause_ns < stall_ns));
 }
 
