@@ -7,7 +7,6 @@
 #include "pass.h"
 #include "shape.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { NO_SPOT = ~0U };
@@ -18,24 +17,24 @@ struct function {
   struct spots spots;
   LLVMValueRef owner; // The descriptor of the coroutine whose code this is.
   bool is_part;
-  bool is_wrapper; // Of an await_suspend. It repeats the await's line.
+  LLVMValueRef wrapped; // If this is an await_suspend's wrapper, which repeats the await's line.
 };
 
-// Destroying a frame is the destroyer's work. A wrapper is known only by its name.
-static LLVMValueRef find_owner(const struct ir *ir, LLVMValueRef function) {
+// The coroutine whose await_suspend a function wraps, or NULL. Only its name tells.
+static LLVMValueRef find_wrapped(const struct ir *ir, LLVMValueRef function) {
   const char *symbol = ir_name(function);
-  const char *suffix = part_suffix(symbol);
-  if (strstr(symbol, WRAPPER_SUFFIX)) {
-    char *ramp = strndup(symbol, (size_t)(suffix - symbol));
-    function = ramp ? LLVMGetNamedFunction(ir->module, ramp) : NULL;
-    free(ramp);
-  } else if (suffix && !strstr(suffix, ".resume")) {
+  const char *suffix = strstr(symbol, WRAPPER_SUFFIX);
+  return suffix ? coinstr_find_function(ir->module, symbol, (size_t)(suffix - symbol)) : NULL;
+}
+
+// Destroying a frame is the destroyer's work.
+static LLVMValueRef find_owner(const struct ir *ir, LLVMValueRef function) {
+  const char *suffix = part_suffix(ir_name(function));
+  LLVMAttributeRef attribute = descriptor_attribute(function);
+  if (!attribute || (suffix && !strstr(suffix, ".resume")))
     return NULL;
-  }
-  LLVMAttributeRef attribute = function ? descriptor_attribute(function) : NULL;
   unsigned size = 0;
-  return attribute ? LLVMGetNamedGlobal(ir->module, LLVMGetStringAttributeValue(attribute, &size))
-                   : NULL;
+  return LLVMGetNamedGlobal(ir->module, LLVMGetStringAttributeValue(attribute, &size));
 }
 
 static LLVMMetadataRef location_of(LLVMValueRef instruction) {
@@ -76,7 +75,7 @@ static void add_lines(struct function *function, struct block *block,
   struct spots *spots = &function->spots;
   unsigned first = spots->count;
   FOR_EACH_IN_BLOCK(instruction, block->block) {
-    if (function->is_wrapper || !does_work(function->flow, block, instruction))
+    if (function->wrapped || !does_work(function->flow, instruction))
       continue;
     for (LLVMMetadataRef at = coinstr_nameable_location(LLVMInstructionGetDebugLoc(instruction));
          at; at = coinstr_nameable_location(LLVMDILocationGetInlinedAt(at))) {
@@ -97,12 +96,12 @@ static struct coinstr_spot_descriptor locate_head(struct function *function,
   // An entry's guard has the function's first line, even where the body starts with inlined code.
   LLVMMetadataRef location = is_entry ? location_of(block->guard) : NULL;
   FOR_EACH_IN_BLOCK(instruction, block->block) {
-    if (!location && does_work(function->flow, block, instruction))
+    if (!location && does_work(function->flow, instruction))
       location = location_of(instruction);
   }
   struct coinstr_spot_descriptor head =
       spots_locate(&function->spots, location ? location : nearby_location(block->block));
-  if (location && !function->is_wrapper && !(is_entry && function->is_part))
+  if (location && !function->wrapped && !(is_entry && function->is_part))
     head.flags = COINSTR_SPOT_LINE;
   return head;
 }
@@ -117,8 +116,9 @@ static void probe_block(struct function *function, struct block *block, bool is_
   struct coinstr_spot_descriptor head = locate_head(function, block, is_entry);
   add_lines(function, block, &head);
   head.flags |= block->guard ? COINSTR_SPOT_GUARD : 0;
-  head.flags |= is_entry ? COINSTR_SPOT_ENTRY : 0;
-  head.flags |= is_entry && function->is_part ? COINSTR_SPOT_PART : 0;
+  // A wrapper vanishes when its coroutine is split, if that is still to come.
+  if (is_entry && !(function->wrapped && is_coroutine(function->wrapped)))
+    head.flags |= COINSTR_SPOT_ENTRY | (function->is_part ? COINSTR_SPOT_PART : 0);
   head.flags |= function->owner && block->depth <= 1 ? COINSTR_SPOT_OWNED : 0;
   add_to_chain(&function->spots, block, head);
   // A coroutine's own events tell when it is entered.
@@ -152,13 +152,14 @@ static void follow_probes(struct function *function, LLVMValueRef code) {
 }
 
 static void instrument(const struct ir *ir, LLVMValueRef code, const struct flow *flow) {
+  LLVMValueRef wrapped = find_wrapped(ir, code);
   struct function function = {.ir = ir,
                               .flow = flow,
-                              .is_wrapper = strstr(ir_name(code), WRAPPER_SUFFIX),
+                              .wrapped = wrapped,
                               .spots = spots_open(ir, code, flow->entry->guard),
-                              .owner = find_owner(ir, code),
+                              .owner = find_owner(ir, wrapped ? wrapped : code),
                               .is_part = part_suffix(ir_name(code))};
-  if (function.owner)
+  if (function.owner && flow->is_optimised) // Otherwise no other coroutine is inlined into it.
     find_depths(flow);
   for (struct block *block = flow->blocks; block < flow->blocks + flow->count; block++) {
     block->last_spot = block->parent ? block->parent->last_spot : NO_SPOT;

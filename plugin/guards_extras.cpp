@@ -25,6 +25,10 @@ const char *coinstr_location_symbol(LLVMMetadataRef location, size_t *size) {
   return name.empty() ? "" : name.data();
 }
 
+LLVMValueRef coinstr_find_function(LLVMModuleRef module, const char *name, size_t size) {
+  return wrap(unwrap(module)->getFunction({name, size}));
+}
+
 LLVMValueRef coinstr_block_start(LLVMBasicBlockRef block) {
   return wrap(&*unwrap(block)->getFirstInsertionPt());
 }

@@ -13,6 +13,8 @@ LLVMMetadataRef coinstr_nameable_location(LLVMMetadataRef location);
 // The symbol of the function in whose source a location lies. It lasts as long as the context.
 const char *coinstr_location_symbol(LLVMMetadataRef location, size_t *size);
 
+LLVMValueRef coinstr_find_function(LLVMModuleRef module, const char *name, size_t size);
+
 // The first instruction of a block that a call may go before.
 LLVMValueRef coinstr_block_start(LLVMBasicBlockRef block);
 

@@ -62,22 +62,36 @@ static bool has_real_call(LLVMBasicBlockRef block) {
   return false;
 }
 
-bool does_work(const struct flow *flow, const struct block *block, LLVMValueRef instruction) {
-  switch (LLVMGetInstructionOpcode(instruction)) {
-  case LLVMCall:
-    return is_real_call(instruction);
-  case LLVMPHI:
-  case LLVMAlloca:
-  case LLVMUnreachable:
-  case LLVMLandingPad:
+static uint64_t position_of(LLVMValueRef instruction) {
+  return (uint64_t)LLVMGetDebugLocLine(instruction) << 32 | LLVMGetDebugLocColumn(instruction);
+}
+
+static bool is_at_closing_brace(const struct flow *flow, LLVMValueRef instruction) {
+  uint64_t position = position_of(instruction);
+  for (unsigned i = 0; i < flow->brace_count; i++)
+    if (flow->braces[i] == position)
+      return true;
+  return false;
+}
+
+static void note_brace(struct flow *flow, LLVMBasicBlockRef block) {
+  LLVMValueRef pad = LLVMGetPreviousInstruction(coinstr_block_start(block));
+  if (pad && LLVMIsALandingPadInst(pad) && !is_at_closing_brace(flow, pad))
+    flow->braces[flow->brace_count++] = position_of(pad);
+}
+
+bool does_work(const struct flow *flow, LLVMValueRef instruction) {
+  LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+  if (opcode == LLVMPHI || opcode == LLVMAlloca || opcode == LLVMUnreachable ||
+      (opcode == LLVMCall && !is_real_call(instruction)))
     return false;
-  case LLVMBr:
-  case LLVMSwitch:
-    // Those of a coroutine's state machine would count an await twice.
-    return !flow->is_coroutine && !block->only_catches;
-  default:
-    return !block->only_catches;
-  }
+  // The branches of a coroutine's state machine would count an await twice.
+  if (flow->is_coroutine && (opcode == LLVMBr || opcode == LLVMSwitch))
+    return false;
+  if (flow->signature_line && LLVMGetDebugLocLine(instruction) == flow->signature_line &&
+      !LLVMDILocationGetInlinedAt(LLVMInstructionGetDebugLoc(instruction)))
+    return false;
+  return !is_at_closing_brace(flow, instruction);
 }
 
 // A call may never return, which the successors cannot tell. Only optimised code puts up with that.
@@ -102,21 +116,18 @@ static bool is_worth_a_probe(const struct flow *flow, const struct block *block)
   if (block->parent)
     return !LLVMIsAUnreachableInst(coinstr_block_start(block->block));
   FOR_EACH_IN_BLOCK(instruction, block->block) {
-    if (does_work(flow, block, instruction) && !LLVMIsAReturnInst(instruction) &&
+    if (does_work(flow, instruction) && !LLVMIsAReturnInst(instruction) &&
         LLVMGetDebugLocLine(instruction))
       return true;
   }
   return false;
 }
 
-static void count_other_blocks(const struct flow *flow, LLVMValueRef function) {
-  bool is_optimised =
-      !LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                                   LLVMGetEnumAttributeKindForName("optnone", strlen("optnone")));
+static void count_other_blocks(const struct flow *flow) {
   for (struct block *block = flow->entry; block < flow->blocks + flow->count; block++) {
     if (block->guard)
       continue;
-    if (is_sum_of_successors(flow, block) && !may_be_left_early(block, is_optimised)) {
+    if (is_sum_of_successors(flow, block) && !may_be_left_early(block, flow->is_optimised)) {
       block->counting = BY_SUCCESSORS;
       for (unsigned i = 0; i < successor_count(block); i++)
         successor(flow, block, i)->parent = block;
@@ -157,11 +168,6 @@ void find_depths(const struct flow *flow) {
   }
 }
 
-static bool starts_with_landing_pad(LLVMBasicBlockRef block) {
-  LLVMValueRef before_start = LLVMGetPreviousInstruction(coinstr_block_start(block));
-  return before_start && LLVMIsALandingPadInst(before_start);
-}
-
 bool find_flow(LLVMValueRef function, struct flow *flow) {
   // Sanitizers put blocks of their own before the function's entry.
   LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function);
@@ -171,9 +177,15 @@ bool find_flow(LLVMValueRef function, struct flow *flow) {
   if (!block)
     return false;
   flow->is_coroutine = descriptor_attribute(function);
+  flow->signature_line = flow->is_coroutine ? LLVMGetDebugLocLine(function) : 0;
+  flow->is_optimised =
+      !LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                                   LLVMGetEnumAttributeKindForName("optnone", strlen("optnone")));
   flow->count = LLVMCountBasicBlocks(function);
   flow->blocks = coinstr_allocate(flow->count, sizeof *flow->blocks);
   flow->by_address = (struct block **)coinstr_allocate(flow->count, sizeof *flow->by_address);
+  flow->braces = coinstr_allocate(flow->count, sizeof *flow->braces);
+  flow->brace_count = 0;
   unsigned guards = 0;
   flow->entry = &flow->blocks[entry];
   block = LLVMGetFirstBasicBlock(function);
@@ -181,18 +193,19 @@ bool find_flow(LLVMValueRef function, struct flow *flow) {
     LLVMValueRef guard = find_guard(block);
     flow->blocks[i] =
         (struct block){.block = block, .guard = guard, .counting = guard ? BY_GUARD : NOT_COUNTED};
-    flow->blocks[i].only_catches = starts_with_landing_pad(block) && !has_real_call(block);
+    note_brace(flow, block);
     flow->by_address[i] = &flow->blocks[i];
     guards += guard != NULL;
   }
   qsort((void *)flow->by_address, flow->count, sizeof *flow->by_address, compare_addresses);
   // At the `func` level the user asked for no more than the entry.
   if (guards > 1 && LLVMGetSubprogram(function))
-    count_other_blocks(flow, function);
+    count_other_blocks(flow);
   return true;
 }
 
 void free_flow(struct flow *flow) {
   free(flow->blocks);
+  free(flow->braces);
   free((void *)flow->by_address);
 }

@@ -24,7 +24,6 @@ struct block {
   LLVMBasicBlockRef block;
   LLVMValueRef guard;
   enum counting counting;
-  bool only_catches;          // It passes an exception on, and has the line of some closing brace.
   const struct block *parent; // The earlier block to whose count this one's adds, or NULL.
   // In a coroutine: 0 until it has begun to run, 1 from then on, and more within one that was
   // inlined into it. Where paths differ it is the highest.
@@ -38,6 +37,12 @@ struct flow {
   struct block **by_address;
   unsigned count;
   bool is_coroutine;
+  bool is_optimised;
+  unsigned signature_line; // Of a coroutine, all of whose parts begin and end there.
+  // Lines and columns. Clang puts the code that passes exceptions on at a closing brace, which
+  // would then seem never to have run.
+  uint64_t *braces;
+  unsigned brace_count;
 };
 
 // False if the function has no guards. Otherwise use free_flow.
@@ -48,7 +53,7 @@ void free_flow(struct flow *flow);
 void find_depths(const struct flow *flow);
 
 // Whether an instruction stands for some work of its source line.
-bool does_work(const struct flow *flow, const struct block *block, LLVMValueRef instruction);
+bool does_work(const struct flow *flow, LLVMValueRef instruction);
 
 // NULL unless the function is a traced coroutine or a part of one.
 LLVMAttributeRef descriptor_attribute(LLVMValueRef function);

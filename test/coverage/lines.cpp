@@ -59,16 +59,17 @@ void branches(int n) {
 // ONLY: busy lines.cpp:
 // ONLY: 10  lines.cpp:[[#@LINE+4]] {{ *}}busy
 // ONLY-NOT: Outside
-Detached busy(Queue &queue) {
+Detached busy(Queue &queue) {    // runs 1
   for (int i = 0; i < 10; ++i) { // runs 11
     branches(i);                 // runs 10
-    co_await queue.yield();
+    co_await queue.yield();      // runs 10
   }
 }
 
 // TEXT: Never ran
 // TEXT: never_called {{.*}} all
 // TEXT-NEXT: branches {{.*}} [[#@LINE-29]]{{$}}
+// TEXT-NOT: {{^}}busy
 
 // AWAITS: Awaits that were not exercised
 // AWAITS-NEXT: state

@@ -59,6 +59,10 @@ static struct covered_await judge_await(const struct coverage_source *source,
   return await;
 }
 
+static bool site_is_await(const struct site *site) {
+  return site->kind == COINSTR_SITE_AWAIT || site->kind == COINSTR_SITE_YIELD;
+}
+
 static GArray *list_awaits(const struct coverage_source *source, const char *coroutine) {
   GArray *awaits = g_array_new(false, false, sizeof(struct covered_await));
   for (unsigned i = 0; i < source->totals->sites->len; i++) {
@@ -79,6 +83,15 @@ static bool has_inlining(const GArray *all) {
         is_user_code(spots[i].function->name, spots[i].function->file))
       return true;
   return false;
+}
+
+static void mark_split_lines(const struct coverage_source *source) {
+  for (unsigned i = 0; i < source->totals->sites->len; i++) {
+    const struct site_totals *row = source->totals->sites->pdata[i];
+    struct covered_line *line = coverage_source_line(source, &row->site);
+    if (line && row->site.kind != COINSTR_SITE_SWITCH)
+      line->is_split = true;
+  }
 }
 
 static bool add_trace(struct trace *trace, void *data, GError **error) {
@@ -103,6 +116,7 @@ struct coverage *coverage_read(char **traces, const char *coroutine, GError **er
     set_no_guards_error(traces, error);
     return NULL;
   }
+  mark_split_lines(coverage->source);
   count_uses(coverage, coroutine);
   coverage->functions = list_functions(coverage->source);
   coverage->awaits = list_awaits(coverage->source, coroutine);

@@ -18,6 +18,7 @@ struct covered_function {
 struct covered_line {
   struct covered_function *function;
   uint32_t number;
+  bool is_split; // A coroutine may leave it in one of its parts, and come back to it in another.
   uint64_t runs;
 };
 

@@ -98,8 +98,8 @@ void coverage_source_free(struct coverage_source *source) {
   g_free(source);
 }
 
-const struct covered_line *coverage_source_line(const struct coverage_source *source,
-                                                const struct site *site) {
+struct covered_line *coverage_source_line(const struct coverage_source *source,
+                                          const struct site *site) {
   struct covered_function function = {.name = site->function, .file = site->file};
   struct covered_line line = {.function = g_hash_table_lookup(source->functions, &function),
                               .number = site->line};
@@ -217,7 +217,7 @@ void coverage_source_add(struct coverage_source *source, struct trace *trace) {
   totals_add(source->totals, trace);
   uint32_t site_count = trace_count(trace, COINSTR_POOL_SITES);
   for (uint32_t i = 1; i <= site_count; i++)
-    if (site_is_await(trace_site(trace, i)))
+    if (trace_site(trace, i)->entry->index && trace_site(trace, i)->kind != COINSTR_SITE_ENTRY)
       site_row(source->totals, trace_site(trace, i));
 
   uint32_t guard_count = trace_count(trace, COINSTR_POOL_GUARDS);

@@ -25,7 +25,7 @@ struct spot_hits {
 };
 
 struct coverage_source {
-  struct totals *totals; // It has a row for every await, and keeps all strings.
+  struct totals *totals; // It has a row for every site of a coroutine, and keeps all strings.
   GArray *spots;
   GArray *hits;            // Of struct spot_hits. A pair may appear many times.
   GHashTable *suspensions; // From struct site_totals to a count.
@@ -38,12 +38,8 @@ struct coverage_source *coverage_source_new(void);
 void coverage_source_free(struct coverage_source *source);
 void coverage_source_add(struct coverage_source *source, struct trace *trace);
 
-static inline bool site_is_await(const struct site *site) {
-  return site->kind == COINSTR_SITE_AWAIT || site->kind == COINSTR_SITE_YIELD;
-}
-
 // NULL if the line has no count.
-const struct covered_line *coverage_source_line(const struct coverage_source *source,
-                                                const struct site *site);
+struct covered_line *coverage_source_line(const struct coverage_source *source,
+                                          const struct site *site);
 
 #endif

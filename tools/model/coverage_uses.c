@@ -143,7 +143,8 @@ static GArray *spread_counts(const struct counter *counter) {
   return lines;
 }
 
-// A line ran as often as its busiest block, in each compiled function that holds it.
+// A line ran as often as its busiest block, in each compiled function that holds it. A split
+// line ran as often as in the busiest of those.
 static void count_lines(const struct counter *counter, struct coroutine_use *coroutine,
                         GHashTable *uses) {
   g_autoptr(GArray) lines = spread_counts(counter);
@@ -156,8 +157,10 @@ static void count_lines(const struct counter *counter, struct coroutine_use *cor
     GArray *rows = use_of(coroutine, uses, at->line->function)->lines;
     if (is_new)
       g_array_append_vals(rows, &(struct line_runs){at->line, 0}, 1);
-    g_array_index(rows, struct line_runs, rows->len - 1).runs += at->runs;
-    at->line->runs += at->runs;
+    struct line_runs *row = &g_array_index(rows, struct line_runs, rows->len - 1);
+    uint64_t more = at->line->is_split ? at->runs - MIN(row->runs, at->runs) : at->runs;
+    row->runs += more;
+    at->line->runs += more;
   }
 }
 

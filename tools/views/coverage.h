@@ -20,8 +20,12 @@ static inline bool view_keeps_site(const struct coverage_view *view, const struc
 
 static inline bool view_keeps(const struct coverage_view *view,
                               const struct covered_function *function) {
-  return view_keeps_site(
-      view, &(struct site){.function = function->name, .file = function->file, .awaiter = ""});
+  bool is_generated = g_str_has_prefix(function->name, "__cxx_global_") ||
+                      g_str_has_prefix(function->name, "_GLOBAL__");
+  return (view->with_libraries || !is_generated) &&
+         view_keeps_site(
+             view,
+             &(struct site){.function = function->name, .file = function->file, .awaiter = ""});
 }
 
 void print_coverage_text(const struct coverage_view *view);
