@@ -1,5 +1,6 @@
 // The early pass: visits each function that the user has not left out.
 #include "coroutines.h"
+#include "fibers.h"
 #include "handle_calls.h"
 #include "ignore.h"
 #include "locks.h"
@@ -10,7 +11,7 @@
 bool coinstr_instrument(LLVMModuleRef module) {
   struct ir ir = ir_open(module);
   struct coinstr_ignore_list *ignore_list = coinstr_ignore_list_load(ir.context);
-  bool changed = false;
+  bool changed = instrument_fibers(&ir, ignore_list);
   FOR_EACH_FUNCTION(function, module) {
     if (LLVMIsDeclaration(function) || is_ignored(ignore_list, function))
       continue;

@@ -90,6 +90,7 @@ struct lane {
   struct chain chain;
   struct grave *graves;
   uint32_t held_count;
+  struct table fiber_sites;
   struct hit_table hits;
 
   // By those that create and destroy.

@@ -6,6 +6,7 @@
 #define COINSTR_PROCESS_H
 
 #include "lock_notes.h"
+#include "fiber_registry.h"
 #include "options.h"
 #include "table.h"
 #include "trace_format.h"
@@ -93,6 +94,8 @@ struct process {
   uint32_t copies;      // Of the runtime, now loaded.
   bool has_had_copies;  // More than one, at once or in turn.
   struct grave *graves; // Set before the trace is published.
+
+  struct fiber_registry fibers;
 
   struct lock totals_lock; // For shared totals. Taken before the other.
 
