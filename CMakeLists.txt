@@ -15,7 +15,8 @@ include(CoinstrFlags)
 set(COINSTR_FIBERS_LINK_FLAGS "")
 foreach(name make_fcontext jump_fcontext ontop_fcontext)
   list(APPEND COINSTR_FIBERS_LINK_FLAGS
-    -Wl,--wrap=${name},-u,${name},--export-dynamic-symbol=${name}@)
+    -Wl,--wrap=${name},-u,${name}
+    -Wl,--export-dynamic-symbol=${name},--export-dynamic-symbol=__wrap_${name})
 endforeach()
 
 if(COINSTR_BUILD_PLUGIN)

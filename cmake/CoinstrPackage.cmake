@@ -10,9 +10,10 @@ set(plugin_flags -fpass-plugin=<plugin> -fplugin=<plugin> -Xclang=-fdepfile-entr
 # Make and Ninja compile ahead of a library that a target depends on, but wait for a custom target.
 add_custom_target(coinstr_plugin_built DEPENDS coinstr_plugin)
 
-# C has no coroutines of its own, so C files may stay with another compiler, uninstrumented.
-set(is_matching_clang
-  "$<AND:$<COMPILE_LANG_AND_ID:C,Clang>,$<VERSION_GREATER_EQUAL:$<C_COMPILER_VERSION>,${LLVM_VERSION_MAJOR}>,$<VERSION_LESS:$<C_COMPILER_VERSION>,${LLVM_VERSION_MAJOR}.99>>")
+# C files beside C++ may stay with another compiler, uninstrumented.
+string(CONCAT is_matching_clang "$<AND:$<COMPILE_LANG_AND_ID:C,Clang>,"
+  "$<VERSION_GREATER_EQUAL:$<C_COMPILER_VERSION>,${LLVM_VERSION_MAJOR}>,"
+  "$<VERSION_LESS:$<C_COMPILER_VERSION>,${LLVM_VERSION_MAJOR}.99>>")
 string(REPLACE <plugin> $<TARGET_FILE:coinstr::plugin> flags "${plugin_flags}")
 
 add_library(coinstr_instrument INTERFACE)
@@ -27,14 +28,11 @@ target_link_options(coinstr_instrument INTERFACE
   "$<INSTALL_INTERFACE:LINKER:-rpath,$<TARGET_FILE_DIR:coinstr::runtime>>")
 configure_file(runtime/coinstr.h include/coinstr.h COPYONLY)
 
-set(targets coinstr_instrument coinstr_plugin coinstr_rt coinstr_rt_static)
-set(names coinstr plugin runtime runtime_static)
-if(TARGET coinstr_fibers)
 target_link_libraries(coinstr_fibers INTERFACE coinstr_instrument)
 target_link_options(coinstr_fibers INTERFACE ${COINSTR_FIBERS_LINK_FLAGS})
-list(APPEND targets coinstr_fibers)
-list(APPEND names fibers)
-endif()
+
+set(targets coinstr_instrument coinstr_fibers coinstr_plugin coinstr_rt coinstr_rt_static)
+set(names coinstr fibers plugin runtime runtime_static)
 foreach(target name IN ZIP_LISTS targets names)
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
   add_library(coinstr::${name} ALIAS ${target})

@@ -33,7 +33,5 @@ target_compile_options(coinstr_rt_static PRIVATE "${archive_options}")
 set_target_properties(coinstr_rt_static PROPERTIES OUTPUT_NAME coinstr_rt)
 
 file(GLOB sources CONFIGURE_DEPENDS fibers/*.c)
-if(sources)
 add_library(coinstr_fibers STATIC ${sources})
 target_compile_options(coinstr_fibers PRIVATE "${archive_options}")
-endif()

@@ -28,7 +28,6 @@ endforeach()
 
 # dir/name.html becomes the resource "/dir/name.html" of coinstr_assets_get_resource().
 file(GLOB_RECURSE assets CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.html *.css *.js)
-if(assets)
 list(JOIN assets "</file><file>" files)
 set(stem "${CMAKE_CURRENT_BINARY_DIR}/assets")
 file(CONFIGURE OUTPUT "${stem}.xml"
@@ -40,7 +39,6 @@ add_custom_command(OUTPUT "${stem}.c" "${stem}.h"
     "${stem}.xml"
   DEPENDS "${stem}.xml" ${assets} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" VERBATIM)
 list(APPEND generated "${stem}.c")
-endif()
 
 set_source_files_properties(${generated} PROPERTIES COMPILE_OPTIONS -w)
 add_custom_target(coinstr_generated DEPENDS ${generated})
@@ -59,8 +57,8 @@ set_target_properties(coinstr_command PROPERTIES OUTPUT_NAME coinstr)
 # Subcommands register themselves, so nothing refers to their objects.
 target_link_libraries(coinstr_command PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,coinstr_tools>")
 install(TARGETS coinstr_command DESTINATION bin)
-install(FILES ../docs/coinstr.1 DESTINATION share/man/man1 OPTIONAL)
-install(FILES coinstr.bash DESTINATION share/bash-completion/completions RENAME coinstr OPTIONAL)
+install(FILES ../docs/coinstr.1 DESTINATION share/man/man1)
+install(FILES coinstr.bash DESTINATION share/bash-completion/completions RENAME coinstr)
 
 if(COINSTR_BUILD_TESTS)
   coinstr_add_tools_library(coinstr_tools_fuzzed)
