@@ -33,7 +33,9 @@ static bool read_options(struct top *top, GError **error) {
     return set_error(error, "--interval is at least 10ms, not %s", interval_text);
   if (count < 0 || limit < 0)
     return set_error(error, "--%s cannot be negative", count < 0 ? "count" : "limit");
-  *top = (struct top){.interval_us = (gint64)(interval_ns / 1000), .by_site = by_site};
+  *top = (struct top){.interval_us = (gint64)(interval_ns / 1000),
+                      .by_site = by_site,
+                      .puts_libraries_last = !sort_name};
   while (sort_name && strcmp(sort_name, top_key_names[top->sort_key]) != 0)
     if (++top->sort_key == TOP_KEY_COUNT)
       return set_error(
@@ -103,7 +105,8 @@ REGISTER_COMMAND(
         .details =
             "Shows, by function or by site, how many coroutines are live, and for the last\n"
             "interval their rate, their share of one thread, their p99 wait and their hops.\n"
-            "'running' and 'waiting' are the longest slice and wait that have not ended.\n\n"
+            "'running' and 'waiting' are the longest slice and wait that have not ended.\n"
+            "Your own code comes before that of libraries, until you choose an order.\n\n"
             "Enter opens a row's stacks, Tab changes between functions and sites, s or the\n"
             "left and right arrows change the order, and q leaves. When piped, it prints\n"
             "plain tables until the process ends.",

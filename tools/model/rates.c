@@ -1,5 +1,7 @@
 #include "model/rates.h"
 
+#include "model/names.h"
+
 struct interval {
   const struct totals *earlier;
   double seconds;
@@ -21,9 +23,10 @@ static double per_second(const struct interval *interval, uint64_t now, uint64_t
   return now > before ? (double)(now - before) / interval->seconds : 0;
 }
 
-static void add_unless_idle(GArray *rows, const struct rate_row *row) {
+static void add_unless_idle(GArray *rows, struct rate_row *row) {
   for (unsigned i = 0; i < RATE_FIGURE_COUNT; i++) {
     if (row->figures[i] > 0) {
+      row->is_user_code = site_is_user_code(row->site);
       g_array_append_val(rows, *row);
       return;
     }
@@ -54,14 +57,14 @@ static void add_site(struct rates *rates, const struct interval *interval,
     times_add(&waits->ended, &ended);
     waits->longest_open_ns = MAX(waits->longest_open_ns, now->longest_waiting_ns);
   }
-  struct rate_row row = {
-      &now->site,
-      {[RATE_LIVE] = (double)now->waiting,
-       [RATE_STARTS] = per_second(interval, ended.count, 0),
-       [RATE_P99_NS] = (double)times_percentile(&ended, 99),
-       [RATE_HOPS] = per_second(interval, now->hops, old->hops),
-       [RATE_RUNNING_NS] = (double)GPOINTER_TO_SIZE(g_hash_table_lookup(interval->running, now)),
-       [RATE_WAITING_NS] = (double)now->longest_waiting_ns}};
+  struct rate_row row = {.site = &now->site,
+                         .figures = {[RATE_LIVE] = (double)now->waiting,
+                                     [RATE_STARTS] = per_second(interval, ended.count, 0),
+                                     [RATE_P99_NS] = (double)times_percentile(&ended, 99),
+                                     [RATE_HOPS] = per_second(interval, now->hops, old->hops),
+                                     [RATE_RUNNING_NS] = (double)GPOINTER_TO_SIZE(
+                                         g_hash_table_lookup(interval->running, now)),
+                                     [RATE_WAITING_NS] = (double)now->longest_waiting_ns}};
   add_unless_idle(rates->sites, &row);
   times_clear(&ended);
 }
@@ -78,14 +81,15 @@ static void add_function(struct rates *rates, const struct interval *interval,
   old = old ? old : &none;
   const struct function_waits *waits = waits_of(interval, now);
   struct rate_row row = {
-      &now->site,
-      {[RATE_LIVE] = (double)now->coroutines.live,
-       [RATE_STARTS] = per_second(interval, now->coroutines.created, old->coroutines.created),
-       [RATE_BUSY] = per_second(interval, run_ns(now), run_ns(old)) / 1e9,
-       [RATE_P99_NS] = (double)times_percentile(&waits->ended, 99),
-       [RATE_HOPS] = per_second(interval, now->hops, old->hops),
-       [RATE_RUNNING_NS] = (double)now->longest_running_ns,
-       [RATE_WAITING_NS] = (double)waits->longest_open_ns}};
+      .site = &now->site,
+      .figures = {[RATE_LIVE] = (double)now->coroutines.live,
+                  [RATE_STARTS] =
+                      per_second(interval, now->coroutines.created, old->coroutines.created),
+                  [RATE_BUSY] = per_second(interval, run_ns(now), run_ns(old)) / 1e9,
+                  [RATE_P99_NS] = (double)times_percentile(&waits->ended, 99),
+                  [RATE_HOPS] = per_second(interval, now->hops, old->hops),
+                  [RATE_RUNNING_NS] = (double)now->longest_running_ns,
+                  [RATE_WAITING_NS] = (double)waits->longest_open_ns}};
   add_unless_idle(rates->functions, &row);
   static const enum rate_figure additive[] = {RATE_LIVE, RATE_STARTS, RATE_BUSY, RATE_HOPS};
   for (unsigned i = 0; i < G_N_ELEMENTS(additive); i++)

@@ -18,6 +18,7 @@ enum rate_figure {
 struct rate_row {
   const struct site *site; // An ENTRY in a function's row.
   double figures[RATE_FIGURE_COUNT];
+  bool is_user_code;
 };
 
 // Rows in which every figure is 0 are left out.

@@ -36,7 +36,7 @@ static void read_new_records(struct symbols *symbols) {
 struct binary *binary_known_at(const struct symbols *symbols, uint64_t address) {
   for (unsigned i = symbols->binaries->len; i-- > 0;) {
     struct binary *binary = symbols->binaries->pdata[i];
-    if (binary->record.start_address <= address && address < binary->record.end_address)
+    if (binary_holds(binary, address))
       return binary;
   }
   return NULL;

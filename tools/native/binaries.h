@@ -26,6 +26,10 @@ struct symbols {
   GPtrArray *problems;
 };
 
+static inline bool binary_holds(const struct binary *binary, uint64_t address) {
+  return binary->record.start_address <= address && address < binary->record.end_address;
+}
+
 // The binary that holds an address, opened if that is possible. NULL if none does.
 struct binary *binary_at(struct symbols *symbols, uint64_t address);
 // The same, but it neither opens it nor looks for new ones.

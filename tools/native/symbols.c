@@ -28,6 +28,22 @@ static const char *keep_path(const char *path) {
   return keep(plain ? plain : path);
 }
 
+// A template's name opens with its return type, which may be a library's though the function is
+// not.
+static const char *skip_return_type(const char *text) {
+  const char *name = text;
+  unsigned depth = 0;
+  for (const char *at = text; *at; at++) {
+    if (depth == 0 &&
+        (g_str_has_prefix(at, "operator") || (*at == '(' && at > name && at[-1] != ':')))
+      break;
+    depth += (strchr("<({", *at) != NULL) - (depth > 0 && strchr(">)}", *at) != NULL);
+    if (*at == ' ' && depth == 0)
+      name = at + 1;
+  }
+  return name;
+}
+
 // Without the suffix of a coroutine's part (.resume) or a symbol's version. NULL on failure.
 static const char *demangle(const char *symbol) {
   g_autofree char *stem = g_strndup(symbol, strcspn(symbol, ".@"));
@@ -35,7 +51,7 @@ static const char *demangle(const char *symbol) {
     return keep(stem);
   int status;
   char *text = __cxa_demangle(stem, NULL, NULL, &status);
-  const char *kept = text ? keep(text) : NULL;
+  const char *kept = text ? keep(skip_return_type(text)) : NULL;
   free(text);
   return kept;
 }
@@ -180,8 +196,16 @@ static bool is_ramp(const struct native_frame *frame, const struct site *functio
                                    short_name(frame->function) == short_name(function->function));
 }
 
-const GArray *symbols_of_origin(struct symbols *symbols, uint32_t origin) {
-  return symbols_of_creation(symbols, origin, &(struct site){.function = "", .frame_bytes = 1});
+// A library may be unloaded while its coroutines live, and another loaded in its place. An origin
+// does not say which of them it was.
+static bool was_replaced(struct symbols *symbols, uint64_t address) {
+  const struct binary *latest = binary_at(symbols, address);
+  for (unsigned i = 0; latest && i < symbols->binaries->len; i++) {
+    const struct binary *other = symbols->binaries->pdata[i];
+    if (binary_holds(other, address) && other->path != latest->path)
+      return true;
+  }
+  return false;
 }
 
 const GArray *symbols_of_creation(struct symbols *symbols, uint32_t origin,
@@ -193,6 +217,8 @@ const GArray *symbols_of_creation(struct symbols *symbols, uint32_t origin,
   uint64_t addresses[MAX_ORIGIN_ADDRESSES];
   unsigned count = trace_origin(symbols->trace, origin, addresses, G_N_ELEMENTS(addresses));
   for (unsigned i = 0; i < count && addresses[i]; i++) {
+    if (was_replaced(symbols, addresses[i] - 1))
+      break;
     symbols_append(symbols, addresses[i] - 1, frames);
     if (i == 0 && is_ramp(&g_array_index(frames, struct native_frame, 0), function))
       g_array_remove_index(frames, 0);
@@ -208,7 +234,7 @@ bool native_is_user_code(const struct native_frame *frame) {
   for (unsigned i = 0; i < G_N_ELEMENTS(system); i++)
     if (g_str_has_prefix(frame->module, system[i]) && strstr(frame->module, ".so"))
       return false;
-  return is_user_code(short_name(frame->function), frame->file);
+  return !g_str_equal(frame->function, "_start") && is_user_code(frame->function, frame->file);
 }
 
 const struct native_frame *native_user_frame(const GArray *frames) {

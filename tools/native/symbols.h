@@ -38,7 +38,6 @@ GArray *symbols_of_addresses(struct symbols *symbols, const GArray *addresses);
 // empty, and lasts as long as `symbols`.
 const GArray *symbols_of_creation(struct symbols *symbols, uint32_t origin,
                                   const struct site *function);
-const GArray *symbols_of_origin(struct symbols *symbols, uint32_t origin);
 
 bool native_is_user_code(const struct native_frame *frame);
 

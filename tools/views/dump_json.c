@@ -1,32 +1,10 @@
 #include "model/names.h"
+#include "native/frames_json.h"
 #include "views/common.h"
 #include "views/dump.h"
 
 // Many stacks can share one deep trunk, which would make the output quadratic.
 enum { MAX_STACK_FRAMES = 256 };
-
-static void write_native_frame(struct json_writer *json, const char *key,
-                               const struct native_frame *frame) {
-  if (!frame) {
-    json_string(json, key, NULL);
-    return;
-  }
-  json_begin_object(json, key);
-  json_string(json, "function", frame->function);
-  json_string(json, "file", frame->file);
-  json_uint(json, "line", frame->line);
-  json_bool(json, "inlined", frame->is_inlined);
-  json_string(json, "module", frame->module);
-  json_uint(json, "offset", frame->offset);
-  json_end_object(json);
-}
-
-static void write_native_stack(struct json_writer *json, const char *key, const GArray *frames) {
-  json_begin_array(json, key);
-  for (unsigned i = 0; i < frames->len; i++)
-    write_native_frame(json, NULL, &g_array_index(frames, struct native_frame, i));
-  json_end_array(json);
-}
 
 static void write_awaits(struct json_writer *json, const char *key,
                          const struct live_coroutine *waiter, bool only_guesses) {
@@ -43,15 +21,15 @@ static void write_native_members(struct json_writer *json, const struct dump *du
                                  const struct activity *activity) {
   const GArray *creation =
       symbols_of_creation(dump->symbols, coroutine->origin, coroutine->function);
-  write_native_frame(json, "created_at", creation->len ? (const void *)creation->data : NULL);
+  json_native_frame(json, "created_at", creation->len ? (const void *)creation->data : NULL);
   if (has_creation_stack(dump, coroutine))
-    write_native_stack(json, "creation_stack", creation);
+    json_native_stack(json, "creation_stack", creation);
   json_string(json, "blocked_in", activity ? activity->syscall : NULL);
   if (activity && activity->native_stack) {
-    write_native_stack(json, "native_stack", activity->native_stack);
+    json_native_stack(json, "native_stack", activity->native_stack);
   } else if (coroutine->is_fiber && coroutine->words[0]) {
     g_autoptr(GArray) frames = fiber_stack(dump->live, dump->symbols, coroutine);
-    write_native_stack(json, "native_stack", frames);
+    json_native_stack(json, "native_stack", frames);
   }
 }
 

@@ -133,24 +133,43 @@ char *describe_native_frame(const struct native_frame *frame) {
   return g_strdup(text ? text_safe(text) : "unknown code");
 }
 
-void print_native_stack(FILE *out, const GArray *frames, struct stack_style style) {
-  const struct native_frame *all = (const void *)frames->data;
-  g_autoptr(GPtrArray) shown = g_ptr_array_new();
-  for (unsigned i = 0; i < frames->len; i++) {
-    // Of a library's inlined calls, only the one that the user's code made says anything.
-    bool is_called_by_user = i + 1 < frames->len && native_is_user_code(&all[i + 1]);
-    if (style.all || !all[i].is_inlined || native_is_user_code(&all[i]) || is_called_by_user)
-      g_ptr_array_add(shown, (void *)&all[i]);
+// Library frames show between the system call and the user's code. Further out they are the event
+// loop's, and only counted.
+static bool is_folded(const GArray *frames, unsigned index, bool is_past_user_code) {
+  const struct native_frame *frame = &g_array_index(frames, struct native_frame, index);
+  bool is_called_by_user = index + 1 < frames->len && native_is_user_code(frame + 1);
+  return !native_is_user_code(frame) &&
+         (is_past_user_code || (frame->is_inlined && !is_called_by_user));
+}
+
+static GPtrArray *list_native_lines(const GArray *frames, struct stack_style style) {
+  GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+  const char *dim = stack_style_code(style, STYLE_DIM),
+             *plain = stack_style_code(style, STYLE_PLAIN);
+  bool is_past_user_code = false;
+  for (unsigned i = 0, end; i < frames->len; i = end) {
+    for (end = i; !style.all && end < frames->len && is_folded(frames, end, is_past_user_code);)
+      end++;
+    if (end > i && is_past_user_code)
+      g_ptr_array_add(
+          lines, g_strdup_printf("%s… %u library frame%s%s", dim, end - i, plural(end - i), plain));
+    if (end > i)
+      continue;
+    const struct native_frame *frame = &g_array_index(frames, struct native_frame, end++);
+    g_autofree char *text = describe_native_frame(frame);
+    g_ptr_array_add(lines, g_strconcat(native_is_user_code(frame) ? "" : dim, text,
+                                       frame->is_inlined ? " (inlined)" : "", plain, NULL));
+    is_past_user_code |= native_is_user_code(frame);
   }
-  for (unsigned i = 0; i < shown->len; i++) {
-    const struct native_frame *frame = shown->pdata[i];
-    if (!is_in_middle(i, shown->len, style)) {
-      g_autofree char *text = describe_native_frame(frame);
-      fprintf(out, "%*s%s%s%s%s\n", style.indent, "",
-              stack_style_code(style, native_is_user_code(frame) ? STYLE_PLAIN : STYLE_DIM), text,
-              frame->is_inlined ? " (inlined)" : "", stack_style_code(style, STYLE_PLAIN));
-    } else if (i == INNER_LINES) {
-      print_gap(out, shown->len, style);
-    }
+  return lines;
+}
+
+void print_native_stack(FILE *out, const GArray *frames, struct stack_style style) {
+  g_autoptr(GPtrArray) lines = list_native_lines(frames, style);
+  for (unsigned i = 0; i < lines->len; i++) {
+    if (!is_in_middle(i, lines->len, style))
+      fprintf(out, "%*s%s\n", style.indent, "", (const char *)lines->pdata[i]);
+    else if (i == INNER_LINES)
+      print_gap(out, lines->len, style);
   }
 }

@@ -16,6 +16,7 @@ struct top {
   gint64 due_us; // Of the next look, on the monotonic clock.
   unsigned sort_key;
   bool by_site;
+  bool puts_libraries_last; // Until the user chooses an order.
 };
 
 // Takes the first look, against which the next, soon after, gives rates.

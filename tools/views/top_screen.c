@@ -96,6 +96,7 @@ static void step_sort_key(struct view *view, unsigned step) {
   do
     top->sort_key = (top->sort_key + step) % TOP_KEY_COUNT;
   while (top->by_site && top->sort_key == RATE_BUSY);
+  top->puts_libraries_last = false;
   top_sort(top);
   view->cursor = 0;
 }

@@ -27,9 +27,13 @@ void top_update(struct top *top) {
   top->due_us = g_get_monotonic_time() + top->interval_us;
 }
 
-static int compare_rows(const void *a, const void *b, void *sort_key) {
+static int compare_rows(const void *a, const void *b, void *data) {
   const struct rate_row *first = a, *second = b;
-  unsigned key = *(unsigned *)sort_key;
+  const struct top *top = data;
+  if (top->puts_libraries_last && first->is_user_code != second->is_user_code)
+    return first->is_user_code ? -1 : 1;
+  bool has_no_busy = top->sort_key == RATE_BUSY && first->site->kind != COINSTR_SITE_ENTRY;
+  unsigned key = has_no_busy ? RATE_STARTS : top->sort_key;
   if (key != TOP_BY_NAME && first->figures[key] != second->figures[key])
     return first->figures[key] < second->figures[key] ? 1 : -1;
   int order = strcmp(first->site->function, second->site->function);
@@ -39,9 +43,8 @@ static int compare_rows(const void *a, const void *b, void *sort_key) {
 }
 
 void top_sort(struct top *top) {
-  unsigned site_key = top->sort_key == RATE_BUSY ? RATE_STARTS : top->sort_key;
-  g_array_sort_with_data(top->rates.functions, compare_rows, &top->sort_key);
-  g_array_sort_with_data(top->rates.sites, compare_rows, &site_key);
+  g_array_sort_with_data(top->rates.functions, compare_rows, top);
+  g_array_sort_with_data(top->rates.sites, compare_rows, top);
 }
 
 static struct quantity format_figure(const struct rate_row *row, enum rate_figure figure) {

@@ -14,7 +14,7 @@ from traces import coinstr
 
 
 def places(frames):
-    return [(frame["function"].split("(")[0], frame["line"]) for frame in frames
+    return [(re.split(r"[(<[]", frame["function"])[0], frame["line"]) for frame in frames
             if frame["file"].endswith("desk.cpp")]
 
 
@@ -83,6 +83,9 @@ class Dump(Desk):
         self.assertRegex(coinstr("dump", self.pid),
                          r"^.*\n.*\n\n#\d+ running for .*, blocked in futex\n +desk::search .*\n"
                          r" +desk::clerk .*\n +native stack:")
+        self.assertRegex(coinstr("dump", self.pid), r"desk::open_drawer<char> at desk.cpp:\d+\n")
+        self.assertRegex(coinstr("dump", self.pid), r"… \d+ library frames\n")
+        self.assertNotIn("library frames", coinstr("dump", "--all", self.pid))
 
     @needs_debugging
     def test_a_sleep_in_await_suspend_is_seen_and_not_disturbed(self):

@@ -63,7 +63,10 @@ class Screen(Desk):
                                        text=True)
 
     def shows(self, pattern):
-        eventually(lambda: re.search(pattern, self.tmux("capture-pane", "-p"), re.S))
+        try:
+            eventually(lambda: re.search(pattern, self.tmux("capture-pane", "-p"), re.S))
+        except AssertionError:
+            self.fail(f"no {pattern} in:\n{self.tmux('capture-pane', '-p')}")
 
     def press(self, *keys):
         self.tmux("send-keys", *keys)
@@ -82,7 +85,7 @@ class Screen(Desk):
         self.press("Enter", "Tab")
         self.shows(r"resumes/s.*waiting +site")
         self.tmux("resize-window", "-x", "60", "-y", "7")
-        self.shows(r"^desk [^\n]*\n[^\n]*\n\n[^\n]*p99 wait +site\n([^\n]*\n){2}Enter stacks")
+        self.shows(r"^desk [^\n]*\n[^\n]*\n\n[^\n]*hops/s +site\n([^\n]*\n){2}Enter stacks")
         self.desk.kill()
         self.shows("The process has ended")
         self.press("q")

@@ -35,11 +35,11 @@ Detached caller() {
 }
 
 // Its locals hold frame pointers and return addresses of calls that have returned.
-[[gnu::noinline]] void open_drawer() {
-  char note[2000];
+template <class Note> [[gnu::noinline]] std::string open_drawer() {
+  Note note[2000];
   std::snprintf(note, 20, "%d", getpid());
   std::lock_guard guard(drawer); // locks
-  std::puts(note);
+  return note;
 }
 
 [[gnu::noinline]] int litter(int depth) {
@@ -48,7 +48,7 @@ Detached caller() {
 
 Task<> search() {
   litter(50);
-  open_drawer(); // searches
+  open_drawer<char>(); // searches
   std::abort();
   co_return;
 }
