@@ -6,6 +6,7 @@
 // RUN:   done | %{exact} %s; \
 // RUN: done
 // RUN: %coinstr dump shared.trace | FileCheck %s --check-prefix=SHARED
+// RUN: %coinstr dump --json elided.trace | jq -e '.stacks[0].bytes == .coroutines[0].frame_bytes'
 // RUN: %coinstr dump reused.trace | FileCheck %s --check-prefix=GONE
 
 #include "Inputs/scenes.h"

@@ -46,7 +46,6 @@ static void add_record(struct scan *scan, uint32_t index,
   struct live *live = scan->live;
   uint32_t at = live->count++;
   live->coroutines[at] = copy_coroutine(live->trace, index, record);
-  live->bytes += live->coroutines[at].function->frame_bytes;
   scan->by_record[index] = at + 1;
   scan->versions[at] = (uint16_t)(record->version | 1);
   scan->creator_records[at] =
@@ -142,10 +141,21 @@ static GHashTable *read_notes(const struct trace *trace) {
   return by_address;
 }
 
+static void count_bytes(struct live *live) {
+  for (uint32_t i = 0; i < live->count; i++) {
+    struct live_coroutine *coroutine = &live->coroutines[i];
+    const struct live_coroutine *creator = coroutine->creator;
+    coroutine->is_elided = creator && coroutine->frame_address - creator->frame_address <
+                                          creator->function->frame_bytes;
+    live->bytes += live_bytes(coroutine);
+  }
+}
+
 struct live *live_new(struct trace *trace) {
   struct live *live = g_new0(struct live, 1);
   live->trace = trace;
   g_autoptr(GArray) starts = read_coroutines(live);
+  count_bytes(live);
   live->notes = read_notes(trace);
   g_autofree uint32_t *towards_root = g_new0(uint32_t, live->count);
   struct await_graph graph = {.live = live, .towards_root = towards_root};

@@ -24,6 +24,7 @@ struct live_coroutine {
   uint8_t state;            // enum coinstr_state
   bool is_fiber : 1;        // `words` are a program counter and a stack pointer.
   bool is_inherited : 1;    // It came through fork.
+  bool is_elided : 1;       // Its frame lies inside its creator's.
   bool is_torn : 1;         // Its process died or stopped in the middle of changing its record.
   bool waiter_is_guess : 1; // No awaiter points at it: `waiter` created or started it.
   bool awaits_child : 1;    // The runtime saw its awaiter point at a frame.
@@ -34,7 +35,7 @@ struct live {
   struct trace *trace;
   struct live_coroutine *coroutines; // In no order.
   uint32_t count;
-  uint64_t bytes;    // Of all frames.
+  uint64_t bytes;    // The sum of live_bytes.
   GHashTable *notes; // Private.
 };
 
@@ -48,6 +49,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Live, live_free)
 static inline struct live_coroutine *live_next_awaited(const struct live_coroutine *waiter,
                                                        const struct live_coroutine *awaited) {
   return awaited->waiter == waiter ? awaited->sibling : NULL;
+}
+
+// What it adds to the program's memory.
+static inline uint32_t live_bytes(const struct live_coroutine *coroutine) {
+  return coroutine->is_elided ? 0 : coroutine->function->frame_bytes;
 }
 
 #define FOR_EACH_AWAITED(each, waiter)                                                             \

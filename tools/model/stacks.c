@@ -92,9 +92,9 @@ static void visit(struct stacks *stacks, const struct live_coroutine *coroutine,
       stacks_intern(stacks, outer, coroutine->site, coroutine->state, coroutine->waiter_is_guess);
   stacks->index->by_coroutine[coroutine - stacks->live->coroutines] = frame;
   frame->coroutines++;
-  frame->own_bytes += coroutine->function->frame_bytes;
+  frame->own_bytes += live_bytes(coroutine);
   keep_oldest(&frame->oldest, coroutine);
-  *bytes += coroutine->function->frame_bytes;
+  *bytes += live_bytes(coroutine);
   if (!coroutine->awaited) {
     end_stack(frame, coroutine, *bytes);
     *bytes = 0;

@@ -191,9 +191,13 @@ GArray *symbols_of_addresses(struct symbols *symbols, const GArray *addresses) {
 
 // The first frame is the coroutine's own ramp, unless that was inlined and no debug info says so.
 // A fiber has no frame, and no ramp.
-static bool is_ramp(const struct native_frame *frame, const struct site *function) {
-  return function->frame_bytes && (frame->line || !*frame->function ||
-                                   short_name(frame->function) == short_name(function->function));
+// Where nothing is named, a caller in another binary suggests that it was inlined into `main`.
+static bool is_ramp(const struct native_frame *frame, const struct site *function,
+                    bool is_called_from_its_binary) {
+  if (!function->frame_bytes || frame->line)
+    return function->frame_bytes;
+  return *frame->function ? short_name(frame->function) == short_name(function->function)
+                          : is_called_from_its_binary;
 }
 
 // A library may be unloaded while its coroutines live, and another loaded in its place. An origin
@@ -220,7 +224,9 @@ const GArray *symbols_of_creation(struct symbols *symbols, uint32_t origin,
     if (was_replaced(symbols, addresses[i] - 1))
       break;
     symbols_append(symbols, addresses[i] - 1, frames);
-    if (i == 0 && is_ramp(&g_array_index(frames, struct native_frame, 0), function))
+    if (i == 0 && is_ramp(&g_array_index(frames, struct native_frame, 0), function,
+                          count > 1 && binary_known_at(symbols, addresses[0]) ==
+                                           binary_known_at(symbols, addresses[1])))
       g_array_remove_index(frames, 0);
     // The caller's caller is often in libc, whose debug info is slow to load.
     if (count == 2 && frames->len > 0 && native_is_user_code(native_user_frame(frames)))

@@ -47,6 +47,7 @@ static bool write_coroutine(const struct dump *dump, const struct live_coroutine
   json_uint(json, "for_ns", trace_age(dump->live->trace, coroutine->since_ns));
   json_uint(json, "age_ns", trace_age(dump->live->trace, coroutine->born_ns));
   json_uint(json, "frame_bytes", coroutine->function->frame_bytes);
+  json_bool(json, "elided", coroutine->is_elided);
   json_id(json, "created_by", coroutine->creator_id);
   write_awaits(json, "awaits", coroutine, false);
   write_awaits(json, "guessed", coroutine, true);

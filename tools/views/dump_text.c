@@ -251,7 +251,8 @@ static void print_details(const struct dump *dump, const struct live_coroutine *
   if (activity)
     print_activity(dump, activity);
   if (coroutine->function->frame_bytes)
-    fprintf(dump->out, ", frame of %s", format_bytes(coroutine->function->frame_bytes).text);
+    fprintf(dump->out, ", frame of %s%s", format_bytes(coroutine->function->frame_bytes).text,
+            coroutine->is_elided ? " inside its creator's" : "");
   g_autofree char *standing = describe_standing(coroutine->site, coroutine->state, NULL);
   fprintf(dump->out, "\n%*s%s  %s  %s", STACK_INDENT, "",
           text_safe(short_name(coroutine->function->function)),

@@ -44,7 +44,7 @@ class Dump(Desk):
         dump = json.loads(coinstr("dump", "--json", self.pid))
         self.assertEqual([stack["count"] for stack in dump["stacks"]], [1000, 2])
         self.assertEqual(sum(stack["bytes"] for stack in dump["stacks"]),
-                         sum(each["frame_bytes"] for each in dump["coroutines"]))
+                         sum(each["frame_bytes"] for each in dump["coroutines"] if not each["elided"]))
         self.assertRegex(coinstr("dump", self.pid),
                          r'2,004 live coroutines in .*\n\n1,000 stacks, .* KiB; oldest: #2 "oldest"'
                          r".*\n +desk::wait_for .*\n +desk::visitor ")

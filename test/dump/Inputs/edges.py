@@ -7,6 +7,7 @@ shows. Those that it awaits are indented below it, after "? " if the edge is a g
 import json
 import linecache
 import os
+import pathlib
 import re
 import subprocess
 import sys
@@ -36,6 +37,7 @@ def tree(coroutine, by_id, mark=""):
 
 
 program, scene = sys.argv[1:]
+pathlib.Path(f"{scene}.trace").unlink(missing_ok=True)
 subprocess.run([program, scene], check=True,
                env={**os.environ, "COINSTR_OPTIONS": f"output={scene}.trace history=0"})
 live = {each["id"]: each for each in json.loads(coinstr("dump", "--json", f"{scene}.trace"))["coroutines"]}
