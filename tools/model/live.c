@@ -110,7 +110,7 @@ static GArray *confirm_starts(const struct scan *scan) {
 // Gives the starts.
 static GArray *read_coroutines(struct live *live) {
   uint32_t records = trace_count(live->trace, COINSTR_POOL_COROUTINES);
-  live->coroutines = g_new(struct live_coroutine, records);
+  live->coroutines = g_new0(struct live_coroutine, records);
   g_autofree uint32_t *by_record = g_new0(uint32_t, records + 1);
   g_autofree uint32_t *creator_records = g_new(uint32_t, records);
   g_autofree uint16_t *versions = g_new(uint16_t, records);

@@ -35,6 +35,6 @@ struct binary *binary_at(struct symbols *symbols, uint64_t address);
 // The same, but it neither opens it nor looks for new ones.
 struct binary *binary_known_at(const struct symbols *symbols, uint64_t address);
 void binaries_add_from_process(struct symbols *symbols);
-void binary_free(void *binary);
+void binary_free(void *data);
 
 #endif

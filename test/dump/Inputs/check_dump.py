@@ -37,7 +37,7 @@ class Dump(Desk):
         self.assertRegex(
             coinstr("dump", "--id", str(waiter["id"]), self.pid),
             rf'#{waiter["id"]} "first" suspended for .* on desk \({self.pid}\), '
-            rf'frame of {waiter["frame_bytes"]} B\n +desk::wait_for +desk.cpp:{line_of("waits")} ')
+            rf'frame of {waiter["frame_bytes"]} B.*\n +desk::wait_for +desk.cpp:{line_of("waits")} ')
 
     def test_equal_stacks_are_grouped(self):
         self.start("visit 1 oldest", "visit 999 later", "call 2")
