@@ -36,6 +36,7 @@ static const char *const command_lines[] = {
     "export --format prometheus -o - @",
     "check @ @",
     "check --json @",
+    "check --sarif --all @",
 };
 
 // The command is chosen by a field that no reader uses, so a crash's input is a plain trace.

@@ -130,9 +130,9 @@ const char *site_kind_name(enum coinstr_site_kind kind) {
 // A library's namespace counts even with a path, since it may be checked out anywhere.
 bool is_user_code(const char *function, const char *file) {
   static const char *const libraries[] = {
-      "std::",          "__gnu_cxx::",    "boost::",   "asio::",   "folly::",
-      "cppcoro::",      "QCoro::",        "seastar::", "unifex::", "stdexec::",
-      "concurrencpp::", "async_simple::", "drogon::",  NULL};
+      "std::",    "__gnu_cxx::",    "boost::",      "asio::",    "folly::",        "cppcoro::",
+      "QCoro::",  "seastar::",      "unifex::",     "stdexec::", "concurrencpp::", "async_simple::",
+      "drogon::", "coro::detail::", "coro::when_a", NULL};
   return skip_any(function, libraries) == function && !below_library_root(file);
 }
 

@@ -58,11 +58,24 @@ static void add_totals_record(struct reading *reading, const struct coinstr_tota
   }
 }
 
+// Whether the frame lies inside its creator's, whose size includes it.
+static bool is_elided(struct trace *trace, const struct coinstr_coroutine_record *coroutine) {
+  struct coinstr_coroutine_record creator;
+  return coroutine->creator_id &&
+         trace_coroutine(trace,
+                         trace_index_at(trace, COINSTR_POOL_COROUTINES, coroutine->creator_address),
+                         &creator) &&
+         creator.id == coroutine->creator_id &&
+         coroutine->frame_address - creator.frame_address <
+             trace_site(trace, creator.entry)->frame_bytes;
+}
+
 static void add_live(struct reading *reading, const struct coinstr_coroutine_record *coroutine) {
   struct function_totals *function = function_at(reading, coroutine->entry);
   function->coroutines.live++;
   function->coroutines.inherited += coroutine_is_inherited(reading->trace, coroutine);
-  function->live_bytes += trace_site(reading->trace, coroutine->entry)->frame_bytes;
+  if (!is_elided(reading->trace, coroutine))
+    function->live_bytes += trace_site(reading->trace, coroutine->entry)->frame_bytes;
   if (place_state(coroutine->place) == COINSTR_STATE_RUNNING)
     return;
   uint32_t index = place_site(coroutine->place);

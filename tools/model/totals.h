@@ -19,9 +19,9 @@ struct coroutine_counts {
 struct function_totals {
   struct site site; // Its ENTRY. Here and below, `index` means nothing.
   struct coroutine_counts coroutines;
-  uint64_t live_bytes;
-  struct times run; // Slices that have ended.
-  uint64_t running; // Slices that have not, and the run time of all of them and of the longest.
+  uint64_t live_bytes; // Without elided frames, which count for their creators.
+  struct times run;    // Slices that have ended.
+  uint64_t running;    // Slices that have not, and the run time of all of them and of the longest.
   uint64_t running_ns;
   uint64_t longest_running_ns;
   uint64_t hops;
