@@ -5,7 +5,7 @@
 // RUN: %coinstr report --json correct | jq -e '.coroutines.created > 5000'
 // RUN: %coinstr record -o faulty -- ./app faults
 // RUN: %{findings} faulty | FileCheck %s %{only}
-#include "work.h"
+#include "Inputs/work.h"
 
 #include <mutex>
 #include <thread>

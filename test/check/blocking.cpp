@@ -15,7 +15,7 @@
 // STACK-NEXT: help:
 #include "scheduler.h"
 #include "task.h"
-#include "work.h"
+#include "Inputs/work.h"
 
 #include <cstdio>
 #include <fcntl.h>

@@ -9,7 +9,7 @@
 // RUN: %coinstr report --json preempted | jq -e '.functions[0].run_ns.max > 20e6'
 #include "scheduler.h"
 #include "task.h"
-#include "work.h"
+#include "Inputs/work.h"
 
 #include <sched.h>
 #include <thread>

@@ -53,7 +53,7 @@
 // RUN: jq -e '.version == "2.1.0" and (.runs[0] | .tool.driver.rules as $rules | all(.results[]; $rules[.ruleIndex].id == .ruleId))' out.sarif
 // RUN: jq -r '.runs[0].results[] | "\(.ruleId) \(.locations[0].physicalLocation | "\(.artifactLocation.uri):\(.region.startLine)") \(.message.text)"' out.sarif | FileCheck %s --check-prefix=SARIF
 #include "task.h"
-#include "work.h"
+#include "Inputs/work.h"
 
 #include <pthread.h>
 #include <thread>

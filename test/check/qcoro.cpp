@@ -6,7 +6,7 @@
 // RUN: %coinstr report --json correct | jq -e '.coroutines.created > 200'
 // RUN: %coinstr record -o faulty -- ./app blocks
 // RUN: %{findings} faulty | FileCheck %s %{only}
-#include "work.h"
+#include "Inputs/work.h"
 
 #include <QCoreApplication>
 #include <QThread>

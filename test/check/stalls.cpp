@@ -10,7 +10,7 @@
 #include "awaiters.h"
 #include "generator.h"
 #include "scheduler.h"
-#include "work.h"
+#include "Inputs/work.h"
 
 #include <initializer_list>
 
