@@ -22,7 +22,8 @@ static const struct {
     [COINSTR_LOST_LABELS] = {"labels", "label", "not kept, for lack of room"},
     [COINSTR_LOST_ORIGINS] = {"origins", "creation stack", "not kept, for lack of room"},
     [COINSTR_LOST_FINDINGS] = {"findings", "finding", "not kept, for lack of room"},
-    [COINSTR_LOST_GUARD_HITS] = {"guard_hits", "guard hit", "not counted, for lack of room"},
+    [COINSTR_LOST_GUARD_HITS] = {"guard_hits", "guard hit",
+                                 "not counted, for lack of room or of a trace to count in"},
     [COINSTR_LOST_SWITCHES] = {"switches", "stack change",
                                "made by code that was built without fiber support, and not traced"},
 };
