@@ -40,7 +40,7 @@ static const char built_in[] =
     "[Boost.Context]\n"
     "spawn boost::context::fiber::fiber<* boost::context::callcc<*\n"
     "spawn std::*<boost::context::fiber[,>]*::emplace* std::make_*<boost::context::fiber,*\n"
-    "yield boost::context::fiber::resume* boost::context::continuation::resume*\n"
+    "switch boost::context::fiber::resume* boost::context::continuation::resume*\n"
     "yield boost::context::callcc<*\n"
 
     "[Boost.Coroutine2]\n"
@@ -99,13 +99,13 @@ static const char *parse_call(struct fiber_table *table, struct fiber_row row, c
 static const char *parse_rule(struct fiber_table *table, unsigned library, char **words,
                               unsigned count) {
   static const char *const roles[ROLE_COUNT] = {"create", "resume", "reset", "destroy", "yield",
-                                                "wait",   "exit",   "spawn", "inner"};
+                                                "switch", "wait",   "exit",  "spawn",   "inner"};
   struct fiber_row row = {.library = library, .handle = {NO_OPERAND, false}};
   row.entry = row.handle;
   while (row.role < ROLE_COUNT && !is(words[0], roles[row.role]))
     row.role++;
   if (row.role == ROLE_COUNT)
-    return "does not start with create, resume, reset, destroy, yield, wait, exit, spawn or inner";
+    return "does not start with a role, such as create, resume, destroy, yield or exit";
   if (count > 2 && is(words[count - 2], "in")) {
     row.caller = words[count - 1];
     count -= 2;

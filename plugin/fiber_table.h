@@ -10,7 +10,8 @@ enum fiber_role {
   ROLE_RESET,
   ROLE_DESTROY,
   ROLE_YIELD,
-  ROLE_WAIT, // Yields, but has a common name, and so counts only beside the library's others.
+  ROLE_SWITCH, // Yields for certain, which saves a probe.
+  ROLE_WAIT,   // Yields, but has a common name, and so counts only beside the library's others.
   ROLE_EXIT,
   ROLE_SPAWN, // Makes a Boost.Context fiber.
   ROLE_INNER, // Its ucontext calls are the library's own means.

@@ -123,8 +123,12 @@ static void instrument_handle_call(struct fibers *fibers, LLVMValueRef call,
 // Whether all that follows a call is to abort.
 static bool is_last_act(LLVMValueRef call) {
   LLVMValueRef next = LLVMGetNextInstruction(call);
-  while (next && ir_probe_name(next)[0])
-    next = LLVMGetNextInstruction(next);
+  for (int steps = 0; next && steps < 8; steps++) {
+    if (LLVMIsABranchInst(next) && !LLVMIsConditional(next))
+      next = LLVMGetFirstInstruction(LLVMGetSuccessor(next, 0));
+    else if (*ir_probe_name(next))
+      next = LLVMGetNextInstruction(next);
+  }
   return next && (LLVMIsAUnreachableInst(next) || ir_calls(next, "abort"));
 }
 
@@ -144,7 +148,9 @@ static void instrument_call(struct fibers *fibers, LLVMValueRef call, const stru
     ir_build_before(ir, call);
     if (row->caller || !has_role(fibers, ir_callee(call), ROLE_YIELD) || is_last_act(call))
       call_probe(ir, "fiber_exits");
-  } else if (row->role != ROLE_INNER && is_users(caller) && announce_switch(fibers, call)) {
+  } else if (row->role != ROLE_INNER && is_users(caller) &&
+             !has_role(fibers, caller, ROLE_RESUME) && announce_switch(fibers, call) &&
+             row->role != ROLE_SWITCH) {
     build_after(ir, call);
     call_probe(ir, "may_have_switched");
   }

@@ -8,6 +8,15 @@
 #define LANDING __attribute__((section("coinstr_landing"), noinline))
 extern HIDDEN const char __start_coinstr_landing[], __stop_coinstr_landing[];
 
+// After a switch, the processor would predict a return to the other stack's caller, and be wrong
+// every time. Like Boost, these return by a jump, which is predicted from its own history.
+#if defined(__x86_64__) && !defined(__CET__)
+#define RETURNS_BY_JUMP __attribute__((function_return("thunk-extern")))
+__asm__(".pushsection .text; __x86_return_thunk: pop %r11; jmp *%r11; .popsection");
+#else
+#define RETURNS_BY_JUMP
+#endif
+
 // Marks a transfer whose data is an errand.
 enum { HAS_ERRAND = 1 };
 
@@ -28,18 +37,32 @@ struct launch {
 enum { FIRST_GREETING = 2, LAST_GREETING = 1 };
 
 // Returns whether the return of the jump is an arrival.
-APART bool depart(struct context *context, void *frame) {
+APART bool depart_fully(struct context *context, uint64_t frame, uint64_t pc) {
   if (UNLIKELY(coinstr_switching.greeting_jumps)) {
     *context = coinstr_switching.greeted;
     return coinstr_switching.greeting_jumps-- == LAST_GREETING;
   }
-  coinstr_depart(context,
-                 (struct stack_mark){(uint64_t)__builtin_return_address(0), (uint64_t)frame});
+  coinstr_depart(context, (struct stack_mark){pc, frame});
+  return true;
+}
+
+APART void arrive_fully(const struct context *context) {
+  coinstr_arrive(context);
+}
+
+// A thread's own stack has next to nothing to do, and so saves no registers.
+APART bool depart(struct context *context, void *frame) {
+  if (coinstr_switching.running.fiber || coinstr_switching.greeting_jumps || coinstr_hints.exits)
+    return depart_fully(context, (uint64_t)frame, (uint64_t)__builtin_return_address(0));
+  coinstr_depart(context, (struct stack_mark){0});
   return true;
 }
 
 APART void arrive(const struct context *context) {
-  coinstr_arrive(context);
+  if (context->fiber || coinstr_switching.running.fiber)
+    arrive_fully(context);
+  else
+    coinstr_arrive(context);
 }
 
 APART void set_unwinding(bool is_unwinding) {
@@ -71,8 +94,8 @@ static struct coinstr_transfer relay(struct coinstr_transfer transfer) {
   return is_ours ? transfer : run_errand(transfer);
 }
 
-LANDING struct coinstr_transfer COINSTR_PROBE(jump_fcontext)(void *to, void *data,
-                                                             coinstr_jump_fcontext *real) {
+LANDING RETURNS_BY_JUMP struct coinstr_transfer
+COINSTR_PROBE(jump_fcontext)(void *to, void *data, coinstr_jump_fcontext *real) {
   struct context context;
   bool arrives = depart(&context, __builtin_frame_address(0));
   struct coinstr_transfer transfer = real(to, data);
@@ -87,9 +110,9 @@ APART void notice_exit(const void *data) {
   coinstr_hints.exits |= fiber && fiber->frame_address == (uint64_t)data;
 }
 
-LANDING struct coinstr_transfer COINSTR_PROBE(ontop_fcontext)(void *to, void *data,
-                                                              coinstr_on_top_function *function,
-                                                              coinstr_ontop_fcontext *real) {
+LANDING RETURNS_BY_JUMP struct coinstr_transfer
+COINSTR_PROBE(ontop_fcontext)(void *to, void *data, coinstr_on_top_function *function,
+                              coinstr_ontop_fcontext *real) {
   struct context context;
   struct errand errand = {function, data};
   notice_exit(data);

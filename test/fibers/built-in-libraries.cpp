@@ -68,11 +68,11 @@ int *aco_create(int * /*main*/, void * /*stack*/, long /*bytes*/, void (*entry)(
   run_on_stack(entry);
   return &handle;
 }
-void aco_resume(int * /*handle*/) {
-  strand_run(only);
+void acosw(int *from, int * /*to*/) {
+  from ? strand_pause() : (void)strand_run(only);
 }
-void acosw(int * /*from*/, int * /*to*/) {
-  strand_pause();
+void aco_resume(int *fiber) {
+  acosw(nullptr, fiber);
 }
 void aco_destroy(int * /*handle*/) {}
 }
@@ -88,7 +88,9 @@ static void mini(int /*unused*/) {
 // CHECK-NOT: function
 static void aco(int /*unused*/) {
   acosw(&handle, nullptr);
-  acosw(&handle, nullptr); // What aco_exit comes to.
+  do { // What aco_exit comes to.
+    acosw(&handle, nullptr);
+  } while (false);
   abort();
 }
 

@@ -13,7 +13,7 @@
 // HANDLE: cannot use the table of fiber libraries table: line 3 does not say which parameter
 // RUN: echo 'resum run handle' > table
 // RUN: not %clang %instrument -c %s 2>&1 | FileCheck %s --check-prefix=ROLE
-// ROLE: line 1 does not start with create, resume,
+// ROLE: line 1 does not start with a role
 // RUN: rm table
 // RUN: not %clang %instrument -c %s 2>&1 | FileCheck %s --check-prefix=MISSING
 // MISSING: cannot use the table of fiber libraries table: No such file
