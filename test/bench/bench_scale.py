@@ -63,7 +63,8 @@ def footprint(bench: Bench) -> None:
                                          ("Start-up and exit, ms", start, "wall_ns", 1)):
         added = [(results[runtime][figure] - results["plain"][figure]) / MILLION
                  for runtime in RUNTIMES]
-        rows.append([title, *added, against(max(added, key=lambda sample: sample.median), goal)])
+        rows.append([title, *(f"{sample:.2f}" for sample in added),
+                     against(max(added, key=lambda sample: sample.median), goal)])
     table(["Added", "Static", "Shared", "Goal"], rows)
 
 
