@@ -5,11 +5,12 @@ import functools
 import subprocess
 from typing import Iterator
 
-from harness import Bench, Failure, Sample, against, table, time_command
+from harness import Argument, Bench, Failure, Sample, against, table, time_command
 
 MILLION = 1_000_000
 CASES = [("chains", 1000), ("chains", 100_000), ("chains", MILLION), ("chains", 10 * MILLION),
          ("scattered", MILLION), ("fan-out", MILLION), ("deep", 100_000)]
+FORMS: dict[str, list[str]] = {"grouped": [], "tree": ["--tree"]}
 TABLES = 21
 
 
@@ -29,7 +30,7 @@ def time_dump(bench: Bench, shape: str, count: int) -> list[object]:
     with standing(bench, shape, count) as pid:
         results = bench.interleave({
             name: functools.partial(time_command, bench.coinstr, "dump", *options, pid)
-            for name, options in {"grouped": [], "tree": ["--tree"]}.items()}, rounds=3)
+            for name, options in FORMS.items()}, rounds=3)
     seconds, peak = results["grouped"]["cpu_ns"] / 1e9, results["grouped"]["peak_bytes"] / 1e6
     goals = f"{against(seconds, 1)}; {against(peak, 300)}" if count == MILLION else ""
     return [shape, f"{count:,}", seconds * 1e3, seconds * 1e9 / count, peak,
@@ -40,18 +41,20 @@ def time_top(bench: Bench) -> Sample:
     """The percentage of a core at one table a second: what further tables add to the first."""
     with standing(bench, "scattered", 100_000) as pid:
         results = bench.interleave({
-            count: functools.partial(time_command, bench.coinstr, "top", "-i", "50ms", "-c", count, pid)
+            count: functools.partial(time_command, bench.coinstr, "top", "--interval", "50ms",
+                                     "--count", count, pid)
             for count in ("1", str(TABLES))}, rounds=3)
     return (results[str(TABLES)]["cpu_ns"] - results["1"]["cpu_ns"]) / (TABLES - 1) / 1e9 * 100
 
 
 def time_edges(bench: Bench) -> Sample:
     """What tracing adds to an await of a child, beyond what it adds to an await of nothing."""
+    builds: dict[str, list[Argument]] = {"plain": [], "traced": bench.static}
     results = bench.interleave({
         name: functools.partial(bench.run, bench.compile(f"edges-{name}", "edges.cpp", *flags))
-        for name, flags in {"plain": [], "traced": bench.static}.items()})
-    traced, plain = (results[name]["child"] - results[name]["nothing"] for name in ("traced", "plain"))
-    return traced - plain
+        for name, flags in builds.items()})
+    extra = {name: figures["child"] - figures["nothing"] for name, figures in results.items()}
+    return extra["traced"] - extra["plain"]
 
 
 def run(bench: Bench) -> None:

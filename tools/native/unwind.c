@@ -157,9 +157,3 @@ void unwind_addresses(struct symbols *symbols, uint64_t pc, uint64_t sp, GArray 
 void unwind_fiber(struct symbols *symbols, uint64_t pc, uint64_t fp, GArray *addresses) {
   unwind(&(struct walk){.symbols = symbols, .pc = pc, .sp = fp, .fp = fp}, addresses);
 }
-
-GArray *unwind_stack(struct symbols *symbols, uint64_t pc, uint64_t sp) {
-  g_autoptr(GArray) addresses = g_array_new(false, false, sizeof(uint64_t));
-  unwind_addresses(symbols, pc, sp, addresses);
-  return symbols_of_addresses(symbols, addresses);
-}

@@ -13,8 +13,4 @@ void unwind_addresses(struct symbols *symbols, uint64_t pc, uint64_t sp, GArray 
 // The same for a suspended fiber, whose words are a return address and the frame pointer there.
 void unwind_fiber(struct symbols *symbols, uint64_t pc, uint64_t fp, GArray *addresses);
 
-// unwind_addresses, named: a new array of struct native_frame. It is empty unless the process is
-// running.
-GArray *unwind_stack(struct symbols *symbols, uint64_t pc, uint64_t sp);
-
 #endif

@@ -37,14 +37,16 @@ class Dump(Desk):
         self.assertRegex(
             coinstr("dump", "--id", str(waiter["id"]), self.pid),
             rf'#{waiter["id"]} "first" suspended for .* on desk \({self.pid}\), '
-            rf'frame of {waiter["frame_bytes"]} B.*\n +desk::wait_for +desk.cpp:{line_of("waits")} ')
+            rf'frame of {waiter["frame_bytes"]} B.*\n'
+            rf' +desk::wait_for +desk.cpp:{line_of("waits")} ')
 
     def test_equal_stacks_are_grouped(self):
         self.start("visit 1 oldest", "visit 999 later", "call 2")
         dump = json.loads(coinstr("dump", "--json", self.pid))
         self.assertEqual([stack["count"] for stack in dump["stacks"]], [1000, 2])
         self.assertEqual(sum(stack["bytes"] for stack in dump["stacks"]),
-                         sum(each["frame_bytes"] for each in dump["coroutines"] if not each["elided"]))
+                         sum(each["frame_bytes"] for each in dump["coroutines"]
+                             if not each["elided"]))
         self.assertRegex(coinstr("dump", self.pid),
                          r'2,004 live coroutines in .*\n\n1,000 stacks, .* KiB; oldest: #2 "oldest"'
                          r".*\n +desk::wait_for .*\n +desk::visitor ")
@@ -123,7 +125,8 @@ class Dump(Desk):
         self.start("visit 1", options="creation_stack=4")
         frames = live(self.pid, name="visitor")[0]["creation_stack"]
         self.assertEqual(places(frames), [("desk::admit", line_of("admits")),
-                                          ("desk::obey", line_of("obeys")), ("main", line_of("reads"))])
+                                          ("desk::obey", line_of("obeys")),
+                                          ("main", line_of("reads"))])
         self.assertTrue(frames[0]["inlined"])
         self.assertIn(f"desk::admit at desk.cpp:{line_of('admits')} (inlined)",
                       coinstr("dump", self.pid))

@@ -20,8 +20,8 @@ def read_table(output):
 
 class Piped(Desk):
     def watch(self, *options):
-        top = self.enterContext(subprocess.Popen(["coinstr", "top", "-i", "100ms", *options, self.pid],
-                                                 stdout=subprocess.PIPE, text=True))
+        top = self.enterContext(subprocess.Popen(
+            ["coinstr", "top", "-i", "100ms", *options, self.pid], stdout=subprocess.PIPE, text=True))
         self.addCleanup(top.kill)
         return top
 
@@ -46,7 +46,8 @@ class Piped(Desk):
         top = self.watch("--sort", "running")
         eventually(lambda: next(iter(read_table(top.stdout))) == "desk::search")
         self.assertEqual(read_table(top.stdout)["desk::search"]["busy"], "100.0%")
-        eventually(lambda: "-" not in map(read_table(top.stdout)["desk::courier"].get, ["hops", "p99"]))
+        for column in "hops", "p99":
+            eventually(lambda: read_table(top.stdout)["desk::courier"][column] != "-")
 
     def test_count_and_sites(self):
         self.start("visit 4")
@@ -59,8 +60,8 @@ class Piped(Desk):
 
 class Screen(Desk):
     def tmux(self, *arguments):
-        return subprocess.check_output(["tmux", "-u", "-f", "/dev/null", "-S", "tmux.socket", *arguments],
-                                       text=True)
+        return subprocess.check_output(
+            ["tmux", "-u", "-f", "/dev/null", "-S", "tmux.socket", *arguments], text=True)
 
     def shows(self, pattern):
         try:

@@ -16,7 +16,7 @@ from traces import coinstr
 
 
 def describe(coroutine):
-    name = coroutine["function"].replace("(anonymous namespace)::", "").replace("operator()", "call")
+    name = coroutine["function"].replace("(anonymous namespace)::", "")
     while (shorter := re.sub(r"<[^<>]*>|\([^()]*\)", "", name)) != name:
         name = shorter
     name = name.split()[0]
@@ -40,7 +40,8 @@ program, scene = sys.argv[1:]
 pathlib.Path(f"{scene}.trace").unlink(missing_ok=True)
 subprocess.run([program, scene], check=True,
                env={**os.environ, "COINSTR_OPTIONS": f"output={scene}.trace history=0"})
-live = {each["id"]: each for each in json.loads(coinstr("dump", "--json", f"{scene}.trace"))["coroutines"]}
+dump = json.loads(coinstr("dump", "--json", f"{scene}.trace"))
+live = {each["id"]: each for each in dump["coroutines"]}
 awaited = {each for coroutine in live.values() for each in coroutine["awaits"]}
 print(f"== {scene}, {len(live)} live")
 for lines in sorted(tree(live[root], live) for root in live.keys() - awaited):
