@@ -240,7 +240,9 @@ bool native_is_user_code(const struct native_frame *frame) {
   for (unsigned i = 0; i < G_N_ELEMENTS(system); i++)
     if (g_str_has_prefix(frame->module, system[i]) && strstr(frame->module, ".so"))
       return false;
-  return !g_str_equal(frame->function, "_start") && is_user_code(frame->function, frame->file);
+  return !g_str_equal(frame->function, "_start") &&
+         !g_str_has_prefix(frame->function, "coinstr_") &&
+         is_user_code(frame->function, frame->file);
 }
 
 const struct native_frame *native_user_frame(const GArray *frames) {

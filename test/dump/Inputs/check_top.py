@@ -21,7 +21,8 @@ def read_table(output):
 class Piped(Desk):
     def watch(self, *options):
         top = self.enterContext(subprocess.Popen(
-            ["coinstr", "top", "-i", "100ms", *options, self.pid], stdout=subprocess.PIPE, text=True))
+            ["coinstr", "top", "-i", "100ms", *options, self.pid],
+            stdout=subprocess.PIPE, text=True))
         self.addCleanup(top.kill)
         return top
 
