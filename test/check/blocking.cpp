@@ -13,9 +13,9 @@
 // STACK: async stack:
 // STACK-NEXT: busy_database
 // STACK-NEXT: help:
+#include "Inputs/work.h"
 #include "scheduler.h"
 #include "task.h"
-#include "Inputs/work.h"
 
 #include <cstdio>
 #include <fcntl.h>

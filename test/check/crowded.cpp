@@ -7,9 +7,9 @@
 // QUIET: wrote preempted
 // RUN: %coinstr check preempted
 // RUN: %coinstr report --json preempted | jq -e '.functions[0].run_ns.max > 20e6'
+#include "Inputs/work.h"
 #include "scheduler.h"
 #include "task.h"
-#include "Inputs/work.h"
 
 #include <sched.h>
 #include <thread>

@@ -52,8 +52,8 @@
 // RUN: (here=$PWD; cd %S; not %coinstr check --sarif $here/trace) > out.sarif
 // RUN: jq -e '.version == "2.1.0" and (.runs[0] | .tool.driver.rules as $rules | all(.results[]; $rules[.ruleIndex].id == .ruleId))' out.sarif
 // RUN: jq -r '.runs[0].results[] | "\(.ruleId) \(.locations[0].physicalLocation | "\(.artifactLocation.uri):\(.region.startLine)") \(.message.text)"' out.sarif | FileCheck %s --check-prefix=SARIF
-#include "task.h"
 #include "Inputs/work.h"
+#include "task.h"
 
 #include <pthread.h>
 #include <thread>

@@ -7,10 +7,10 @@
 // RUN: %{build} -O0
 // RUN: COINSTR_OPTIONS=output=trace0 ./app
 // RUN: %{findings} trace0 | FileCheck %s %{only}
+#include "Inputs/work.h"
 #include "awaiters.h"
 #include "generator.h"
 #include "scheduler.h"
-#include "Inputs/work.h"
 
 #include <initializer_list>
 

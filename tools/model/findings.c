@@ -211,9 +211,7 @@ static void name_creation(struct examination *examination, const struct submissi
     examination->symbols = symbols_new(examination->trace);
   const GArray *frames =
       symbols_of_creation(examination->symbols, submission->origin, submission->finding.site.entry);
-  // A named frame beyond one that could not be named is not the creating call.
-  if (frames->len && (symbols_problems(examination->symbols)->len == 0 ||
-                      native_is_user_code(native_user_frame(frames))))
+  if (frames->len)
     g_ptr_array_add(submission->finding.creations, (void *)frames);
 }
 

@@ -111,11 +111,6 @@ static void submit_group(struct examination *examination, const struct group *gr
                                            .origin = group->key.origin});
 }
 
-// A frame whose allocation was elided is part of its parent's.
-static bool lies_in(const struct live_coroutine *inner, const struct live_coroutine *outer) {
-  return outer && inner->frame_address - outer->frame_address < outer->function->frame_bytes;
-}
-
 // One whose await_suspend has not returned is as good as running.
 static void excuse_suspending(struct census *census) {
   const struct trace *trace = census->live->trace;
@@ -143,9 +138,7 @@ void find_leaks(struct examination *examination) {
   for (uint32_t i = 0; i < live->count; i++) {
     const struct live_coroutine *member = &live->coroutines[i];
     struct tree *tree = tree_of(&census, member);
-    tree->bytes += lies_in(member, member->creator) || lies_in(member, member->waiter)
-                       ? 0
-                       : member->function->frame_bytes;
+    tree->bytes += live_bytes(member);
     tree->frames++;
     tree->is_excused |=
         member->state == COINSTR_STATE_RUNNING || member->is_inherited || member->is_torn;

@@ -116,10 +116,13 @@ static void say_leak(GString *text, const struct finding *finding) {
     SAY(", waiting in %s", short_name(finding->places[0]->function));
     say_where(text, finding->places[0]->line ? finding->places[0] : NULL);
   }
-  SAY(": %s byte%s in %s frame%s", format_count(finding->bytes).text, plural(finding->bytes),
-      format_count(finding->frames).text, plural(finding->frames));
+  if (finding->bytes) // The size of a fiber's stack is not known.
+    SAY(": %s bytes in %s frame%s", format_count(finding->bytes).text,
+        format_count(finding->frames).text, plural(finding->frames));
+  size_t unnamed = text->len;
   for (unsigned i = 0; i < finding->creations->len; i++)
-    say_native(text, i ? " and by" : ", created by", finding->creations->pdata[i]);
+    say_native(text, text->len == unnamed ? ", created by" : " and by",
+               finding->creations->pdata[i]);
 }
 
 static const struct {
