@@ -10,14 +10,7 @@ option(COINSTR_BUILD_TESTS "Set up the test suite" OFF)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(CoinstrFlags)
-
-# Boost switches fibers inside its prebuilt libraries, where only the linker can step in.
-set(COINSTR_FIBERS_LINK_FLAGS "")
-foreach(name make_fcontext jump_fcontext ontop_fcontext)
-  list(APPEND COINSTR_FIBERS_LINK_FLAGS
-    -Wl,--wrap=${name},-u,${name}
-    -Wl,--export-dynamic-symbol=${name},--export-dynamic-symbol=__wrap_${name})
-endforeach()
+include(CoinstrFiberFlags)
 
 if(COINSTR_BUILD_PLUGIN)
   include(CoinstrFindLLVM)
