@@ -280,9 +280,14 @@ static const struct primitive {
   unsigned parameters;
   void (*instrument)(struct fibers *fibers, LLVMValueRef call);
 } primitives[] = {
-    {"makecontext", 3, instrument_makecontext},     {"getcontext", 1, instrument_getcontext},
-    {"swapcontext", 2, instrument_context_switch},  {"setcontext", 1, instrument_context_switch},
-    {"make_fcontext", 3, instrument_make_fcontext}, {"jump_fcontext", 2, instrument_jump_fcontext},
+    {"makecontext", 3, instrument_makecontext},
+    {"getcontext", 1, instrument_getcontext},
+    {"swapcontext", 2, instrument_context_switch},
+    {"setcontext", 1, instrument_context_switch},
+    {"make_fcontext", 3, instrument_make_fcontext},
+    {"jump_fcontext", 2, instrument_jump_fcontext},
+    {MANGLED_make_fcontext, 3, instrument_make_fcontext},
+    {MANGLED_jump_fcontext, 2, instrument_jump_fcontext},
 };
 
 static void apply_primitive(struct fibers *fibers, const struct primitive *primitive) {

@@ -56,6 +56,12 @@ COINSTR_EXPORT void COINSTR_PROBE(stacks_are_shared)(void);
 // is about to jump to the context and be jumped back to.
 COINSTR_EXPORT void COINSTR_PROBE(context_made)(uint32_t is_greeted);
 
+// Newer versions of Boost export C++ functions, which pass their calls on to the C ones.
+#define MANGLED_make_fcontext "_ZN5boost7context6detail13make_fcontextEPvmPFvNS1_10transfer_tEE"
+#define MANGLED_jump_fcontext "_ZN5boost7context6detail13jump_fcontextEPvS2_"
+#define MANGLED_ontop_fcontext                                                                     \
+  "_ZN5boost7context6detail14ontop_fcontextEPvS2_PFNS1_10transfer_tES3_E"
+
 // Boost.Context's three primitives, each given the real ones.
 struct coinstr_transfer {
   void *context;

@@ -1,5 +1,6 @@
 // Boost.Context. Each context waits in one of the functions here, with its fiber in a local.
 #include "fiber_switch.h"
+#include "process.h"
 
 // After a switch the thread may be another, so only these may touch its variables.
 #define APART static __attribute__((noinline))
@@ -91,7 +92,10 @@ static struct coinstr_transfer relay(struct coinstr_transfer transfer) {
   const char *landing = __builtin_return_address(0);
   transfer.context = (char *)transfer.context + HAS_ERRAND;
   bool is_ours = landing >= __start_coinstr_landing && landing <= __stop_coinstr_landing;
-  return is_ours ? transfer : run_errand(transfer);
+  if (is_ours)
+    return transfer;
+  coinstr_count_loss(COINSTR_LOST_SWITCHES, 1);
+  return run_errand(transfer);
 }
 
 LANDING RETURNS_BY_JUMP struct coinstr_transfer
@@ -134,7 +138,7 @@ APART void begin(const struct context *context, void *control_block) {
 }
 
 // Takes what it needs to its own stack, and waits there for the program's first jump.
-static LANDING void start(struct coinstr_transfer transfer) {
+static LANDING void coinstr_start_fcontext(struct coinstr_transfer transfer) {
   struct launch launch = *(const struct launch *)transfer.data;
   transfer = launch.jump(transfer.context, NULL);
   begin(&launch.context, transfer.data);
@@ -147,7 +151,7 @@ void *COINSTR_PROBE(make_fcontext)(void *top, size_t bytes, coinstr_context_func
                           real->jump};
   if (!launch.context.fiber)
     return real->make(top, bytes, function);
-  void *context = real->jump(real->make(top, bytes, start), &launch).context;
+  void *context = real->jump(real->make(top, bytes, coinstr_start_fcontext), &launch).context;
   coinstr_switching.greeting_jumps = FIRST_GREETING;
   return context;
 }

@@ -1,11 +1,9 @@
 #include "fiber_sites.h"
 
+#include "fiber_names.h"
 #include "pools.h"
 #include "process.h"
 #include "sites.h"
-#include "text.h"
-
-#include <dlfcn.h>
 
 static uint64_t hash_text(uint64_t hash, const char *text) {
   return coinstr_mix(hash, text ? coinstr_hash_bytes(text, coinstr_length(text, SIZE_MAX)) : 0);
@@ -38,31 +36,15 @@ uint32_t coinstr_entry_site(struct lane *lane, struct coinstr_descriptor *descri
   return entry ? entry : remember(lane, descriptor->hash, coinstr_register_sites(descriptor, 0));
 }
 
-// As addr2line wants it: the file, and the offset in it.
-static const char *name_by_offset(struct text name, const char *path, uint64_t offset) {
-  for (const char *at = path; *at; at++)
-    if (*at == '/')
-      path = at + 1;
-  coinstr_append(&name, path);
-  coinstr_append(&name, "+0x");
-  for (int shift = (63 ^ __builtin_clzll(offset | 1)) & ~3; shift >= 0; shift -= 4)
-    coinstr_append_bytes(&name, &"0123456789abcdef"[offset >> shift & 15], 1);
-  return name.start;
-}
-
 uint32_t coinstr_entry_site_at(struct lane *lane, void *function) {
   uint32_t entry = (uint32_t)coinstr_table_find(&lane->fiber_sites, (uint64_t)function);
   if (entry)
     return entry;
-  Dl_info found = {.dli_fname = ""};
-  dladdr(function, &found);
-  char buffer[128];
-  const char *name = found.dli_saddr == function
-                         ? found.dli_sname
-                         : name_by_offset(TEXT_IN(buffer), found.dli_fname,
-                                          (uint64_t)function - (uint64_t)found.dli_fbase);
+  char buffer[256];
+  struct text name = TEXT_IN(buffer);
+  coinstr_append_function_name(&name, function);
   union fiber_descriptor room;
-  entry = coinstr_entry_site(lane, coinstr_describe_fiber(&room, name, NULL, 0));
+  entry = coinstr_entry_site(lane, coinstr_describe_fiber(&room, buffer, NULL, 0));
   return remember(lane, (uint64_t)function, entry);
 }
 

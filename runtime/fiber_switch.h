@@ -56,7 +56,7 @@ HOT void coinstr_depart(struct context *context, struct stack_mark mark) {
   *context = switching->running;
   switching->running.fiber = NULL;
   switching->has_time = true;
-  coinstr_leave_fiber(fiber, mark);
+  coinstr_leave_fiber(context->fiber, mark);
 }
 
 HOT void coinstr_arrive(const struct context *context) {

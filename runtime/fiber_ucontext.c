@@ -84,9 +84,9 @@ static __attribute__((noinline)) void leave_for(const ucontext_t *link) {
 #define FOUR_FROM(at) (at)[0], (at)[1], (at)[2], (at)[3]
 _Static_assert(COINSTR_MAX_CONTEXT_ARGUMENTS == 16, "as many as SIXTEEN gives");
 
-static void start(void (*function)(SIXTEEN(PARAMETER)), const ucontext_t *link,
-                  coroutine_record *fiber, uint64_t stack_top, uint64_t stack_bytes, uint64_t id,
-                  SIXTEEN(PARAMETER)) {
+static void coinstr_start_ucontext(void (*function)(SIXTEEN(PARAMETER)), const ucontext_t *link,
+                                   coroutine_record *fiber, uint64_t stack_top,
+                                   uint64_t stack_bytes, uint64_t id, SIXTEEN(PARAMETER)) {
   arrive_if_unseen(&(struct context){fiber, stack_top, stack_bytes, (uint32_t)id, false});
   function(SIXTEEN(ARGUMENT));
   leave_for(link);
@@ -109,8 +109,9 @@ void COINSTR_PROBE(makecontext)(ucontext_t *context, void (*function)(void), int
   write_tag(context, made);
 #define GIVEN FOUR_FROM(given), FOUR_FROM(given + 4), FOUR_FROM(given + 8), FOUR_FROM(given + 12)
   if (made.fiber)
-    makecontext(context, (void (*)(void))start, 6 + COINSTR_MAX_CONTEXT_ARGUMENTS, function,
-                context->uc_link, made.fiber, top, made.stack_bytes, (uint64_t)made.id, GIVEN);
+    makecontext(context, (void (*)(void))coinstr_start_ucontext, 6 + COINSTR_MAX_CONTEXT_ARGUMENTS,
+                function, context->uc_link, made.fiber, top, made.stack_bytes, (uint64_t)made.id,
+                GIVEN);
   else
     makecontext(context, function, count, GIVEN);
 }

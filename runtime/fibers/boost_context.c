@@ -6,10 +6,16 @@
 
 #include <dlfcn.h>
 
+#define ALIAS(name, identifier, symbol)                                                            \
+  COINSTR_EXPORT coinstr_##name identifier __asm__(symbol)                                         \
+      __attribute__((weak, alias("__wrap_" #name)))
+
 #define WRAP(name)                                                                                 \
   coinstr_##name __real_##name;                                                                    \
   COINSTR_EXPORT coinstr_##name __wrap_##name;                                                     \
-  COINSTR_EXPORT coinstr_##name name __attribute__((weak, alias("__wrap_" #name)))
+  ALIAS(name, name, #name);                                                                        \
+  ALIAS(name, mangled_##name, MANGLED_##name);                                                     \
+  ALIAS(name, wrap_mangled_##name, "__wrap_" MANGLED_##name)
 
 WRAP(make_fcontext);
 WRAP(jump_fcontext);
@@ -24,38 +30,47 @@ static void *file_of(void *address) {
   return found.dli_fbase;
 }
 
-// Unless Boost is linked into this very file, our references to it may be bound to wrappers too.
-static struct coinstr_fcontext_calls look_up(void) {
-  typedef const struct coinstr_fcontext_calls *finder(void);
-  struct coinstr_fcontext_calls linked = {__real_make_fcontext, __real_jump_fcontext,
-                                          __real_ontop_fcontext};
-  void *volatile jump = (void *)linked.jump; // The compiler takes two names for two functions.
-  if (jump != (void *)own_jump && file_of(jump) == file_of((void *)own_jump))
-    return linked;
-  void *next_wrapper = dlsym(RTLD_NEXT, "__wrap_jump_fcontext");
-  void *next = dlsym(RTLD_NEXT, "jump_fcontext");
-  if (!next && jump != (void *)own_jump && jump != dlsym(RTLD_DEFAULT, "__wrap_jump_fcontext"))
-    return linked;
-  if (!next)
-    return (struct coinstr_fcontext_calls){coinstr_spare_make, coinstr_spare_jump,
-                                           coinstr_spare_on_top};
-  if (next == next_wrapper)
-    return *((finder *)dlsym(RTLD_NEXT, "coinstr_real_fcontext_calls"))();
-  return (struct coinstr_fcontext_calls){
-      (coinstr_make_fcontext *)dlsym(RTLD_NEXT, "make_fcontext"), (coinstr_jump_fcontext *)next,
-      (coinstr_ontop_fcontext *)dlsym(RTLD_NEXT, "ontop_fcontext")};
+static bool find_in_this_file(void) {
+  void *volatile jump = (void *)__real_jump_fcontext; // Else two names pass for two functions.
+  real = (struct coinstr_fcontext_calls){__real_make_fcontext, __real_jump_fcontext,
+                                         __real_ontop_fcontext};
+  return jump != (void *)own_jump && file_of(jump) == file_of((void *)own_jump);
+}
+
+static bool find_by_names(void *scope, const char *make, const char *jump, const char *on_top) {
+  real = (struct coinstr_fcontext_calls){(coinstr_make_fcontext *)dlsym(scope, make),
+                                         (coinstr_jump_fcontext *)dlsym(scope, jump),
+                                         (coinstr_ontop_fcontext *)dlsym(scope, on_top)};
+  return real.jump && real.jump != own_jump &&
+         (void *)real.jump != dlsym(scope, "__wrap_jump_fcontext");
+}
+
+static bool find_in(void *scope) {
+  return find_by_names(scope, "make_fcontext", "jump_fcontext", "ontop_fcontext") ||
+         find_by_names(scope, MANGLED_make_fcontext, MANGLED_jump_fcontext, MANGLED_ontop_fcontext);
+}
+
+// A library may have a copy of this file, which hides Boost's names from us.
+typedef const struct coinstr_fcontext_calls *finder(void);
+COINSTR_EXPORT finder coinstr_real_fcontext_calls;
+
+static bool ask_next_copy(void) {
+  finder *next = (finder *)dlsym(RTLD_NEXT, "coinstr_real_fcontext_calls");
+  if (next)
+    real = *next();
+  return next;
 }
 
 // An even earlier constructor makes a context before it can jump to one.
 __attribute__((constructor(101))) static void find_real_calls(void) {
   if (real.make)
     return;
-  real = look_up();
+  if (!find_in_this_file() && !find_in(RTLD_NEXT) && !ask_next_copy() && !find_in(RTLD_DEFAULT))
+    real = (struct coinstr_fcontext_calls){coinstr_spare_make, coinstr_spare_jump,
+                                           coinstr_spare_on_top};
   dlerror(); // A name that was not found is no error of the program's.
 }
 
-// For another copy of this file, which comes earlier in the loader's order.
-COINSTR_EXPORT const struct coinstr_fcontext_calls *coinstr_real_fcontext_calls(void);
 const struct coinstr_fcontext_calls *coinstr_real_fcontext_calls(void) {
   find_real_calls();
   return &real;
