@@ -27,8 +27,10 @@ def export(bench: Bench, form: str, trace: pathlib.Path) -> Figures:
 def open_page(chromium: str, page: pathlib.Path) -> Figures:
     """The time from the start of loading until the page's scripts are done and it is laid out."""
     timed = page.with_name("timed.html")
-    timed.write_text(page.read_text() + "<script>document.body.offsetHeight;"
-                     "document.body.textContent = `ms ${performance.now()} `</script>")
+    # Not read into memory: a command's peak memory is never less than this process's.
+    with open(shutil.copy(page, timed), "a") as file:
+        file.write("<script>document.body.offsetHeight;"
+                   "document.body.textContent = `ms ${performance.now()} `</script>")
     with tempfile.TemporaryDirectory() as profile:
         document = output_of(
             chromium, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
