@@ -247,7 +247,7 @@ static void add_live(struct reading *reading, const struct live *live) {
     struct profile_sample *sample =
         sample_of(reading, frames[stacks_frame_of(stacks, coroutine)->index], coroutine->label);
     sample->values[PROFILE_LIVE]++;
-    sample->values[PROFILE_LIVE_BYTES] += coroutine->function->frame_bytes;
+    sample->values[PROFILE_LIVE_BYTES] += live_bytes(coroutine);
   }
 }
 
