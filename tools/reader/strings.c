@@ -1,11 +1,13 @@
 // Strings and sites, copied out of a trace on first use.
 #include "reader/internal.h"
+#include "support/demangle.h"
 
 #include <string.h>
 
 // Longer names are cut. Strings can overlap only in a damaged trace, so copies that add up to far
 // more than the pool are refused.
 enum { MAX_STRING_BYTES = 1 << 16, SPARE_STRING_BYTES = 1 << 20 };
+enum { MAX_REFERENCES = 24 };
 
 const char *trace_keep_text(const struct trace *trace, const char *text, size_t size) {
   g_autofree char *copy = g_strndup(text, size);
@@ -40,6 +42,22 @@ const char *trace_text(struct trace *trace, uint32_t index) {
   return g_utf8_validate(text, -1, NULL) ? text : trace_keep_text(trace, text, strlen(text));
 }
 
+// Each reference to an earlier part of a mangled name ends with '_', and can double its length.
+static bool is_safe_to_demangle(const char *name) {
+  unsigned references = 0;
+  for (const char *at = name; (at = strchr(at, '_')); at++)
+    references++;
+  return references <= MAX_REFERENCES;
+}
+
+// The runtime names some fibers from a symbol table, and cannot demangle on their small stacks.
+static const char *function_name(struct trace *trace, uint32_t index) {
+  const char *name = trace_text(trace, index);
+  g_autofree char *plain =
+      g_str_has_prefix(name, "_Z") && is_safe_to_demangle(name) ? demangle_symbol(name) : NULL;
+  return plain ? trace_keep_text(trace, plain, MIN(strlen(plain), MAX_STRING_BYTES)) : name;
+}
+
 static const struct site unknown_site = {
     .entry = &unknown_site, .function = "(unknown)", .file = "", .awaiter = ""};
 
@@ -58,7 +76,7 @@ static const struct site *copy_site(struct trace *trace, uint32_t index, bool mu
   *site = (struct site){.index = index,
                         .kind = record.kind,
                         .entry = site,
-                        .function = trace_text(trace, record.function),
+                        .function = function_name(trace, record.function),
                         .file = trace_text(trace, record.file),
                         .awaiter = trace_text(trace, record.awaiter),
                         .line = record.line,
