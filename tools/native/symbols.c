@@ -1,15 +1,12 @@
 #include "model/names.h"
 #include "native/binaries.h"
+#include "support/demangle.h"
 #include "support/text.h"
 
 #include <dwarf.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_ORIGIN_ADDRESSES = 256, MAX_SCOPE_DEPTH = 256 };
-
-// From the C++ ABI.
-char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
 
 // Clang writes no .debug_aranges, without which libdw cannot find an address's unit.
 struct unit_range {
@@ -28,32 +25,10 @@ static const char *keep_path(const char *path) {
   return keep(plain ? plain : path);
 }
 
-// A template's name opens with its return type, which may be a library's though the function is
-// not.
-static const char *skip_return_type(const char *text) {
-  const char *name = text;
-  unsigned depth = 0;
-  for (const char *at = text; *at; at++) {
-    if (depth == 0 &&
-        (g_str_has_prefix(at, "operator") || (*at == '(' && at > name && at[-1] != ':')))
-      break;
-    depth += (strchr("<({", *at) != NULL) - (depth > 0 && strchr(">)}", *at) != NULL);
-    if (*at == ' ' && depth == 0)
-      name = at + 1;
-  }
-  return name;
-}
-
-// Without the suffix of a coroutine's part (.resume) or a symbol's version. NULL on failure.
+// NULL on failure.
 static const char *demangle(const char *symbol) {
-  g_autofree char *stem = g_strndup(symbol, strcspn(symbol, ".@"));
-  if (!g_str_has_prefix(stem, "_Z"))
-    return keep(stem);
-  int status;
-  char *text = __cxa_demangle(stem, NULL, NULL, &status);
-  const char *kept = text ? keep(skip_return_type(text)) : NULL;
-  free(text);
-  return kept;
+  g_autofree char *name = demangle_symbol(symbol);
+  return name ? keep(name) : NULL;
 }
 
 static const char *attribute_text(Dwarf_Die *die, unsigned name) {
