@@ -84,9 +84,13 @@ static LLVMValueRef operand_of(LLVMValueRef call, struct operand operand) {
                                             : LLVMGetOperand(call, (unsigned)operand.position);
 }
 
-// A handle may be a number, too.
+// A handle may be a number too, even 0. The top bit keeps it apart from every address.
 static LLVMValueRef as_pointer(const struct ir *ir, LLVMValueRef handle) {
-  return is_pointer(handle) ? handle : LLVMBuildIntToPtr(ir->builder, handle, ir->pointer, "");
+  if (is_pointer(handle))
+    return handle;
+  LLVMValueRef number = LLVMBuildIntCast2(ir->builder, handle, ir->i64, false, "");
+  number = LLVMBuildOr(ir->builder, number, ir_i64(ir, 1ULL << 63), "");
+  return LLVMBuildIntToPtr(ir->builder, number, ir->pointer, "");
 }
 
 // Some other function may have the same name.

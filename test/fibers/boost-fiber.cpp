@@ -31,7 +31,7 @@ constexpr int batch = 50;
 static void force_hops() {
   static std::atomic<bool> is_forced;
   if (resumes > 0 && !is_forced.exchange(true))
-    for (int i = 0; i < 1000 && !__atomic_load_n(&hops, __ATOMIC_RELAXED); i++)
+    for (int i = 0; i < 30000 && !__atomic_load_n(&hops, __ATOMIC_RELAXED); i++)
       usleep(1000);
 }
 

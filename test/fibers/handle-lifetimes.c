@@ -1,4 +1,5 @@
-// RUN: export COINSTR_FIBER_LIBRARIES=%S/Inputs/strand.table
+// RUN: printf '[tickets]\ncreate ticket_take returns handle\ndestroy ticket_drop handle' \
+// RUN:   | cat %S/Inputs/strand.table - > table; export COINSTR_FIBER_LIBRARIES=table
 // RUN: %clang -g -O2 %instrument %s %S/Inputs/strand.c %fibers %runtime -o app; %{check_counts}
 // RUN: %python -m check_replay trace
 
@@ -33,9 +34,18 @@ static void outer(int unused) {
 }
 
 // CHECK: function idle {{.*}} created=20000 finished=0 cancelled=20000 live=0
-// CHECK: history {{.*}} lost=0
 static void idle(int unused) {
   (void)unused;
+}
+
+// Its handle is the number 0, and nothing names its entry function.
+// CHECK: function main {{.*}} created=1 finished=0 cancelled=1 live=0
+// CHECK: history {{.*}} lost=0
+static int ticket_take(void) {
+  return 0;
+}
+static void ticket_drop(int ticket) {
+  (void)ticket;
 }
 
 int main(void) {
@@ -46,4 +56,5 @@ int main(void) {
     strand_new(&crowd[i], stacks[1], sizeof stacks[1], idle, 0);
   for (int i = 0; i < CROWD; i++)
     strand_free(crowd[i]);
+  ticket_drop(ticket_take());
 }
