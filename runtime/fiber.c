@@ -75,7 +75,7 @@ coroutine_record *coinstr_create_fiber(struct coinstr_descriptor *descriptor,
   if (!begin_timed_visit(&visit, coinstr_enter(), COINSTR_LOST_COROUTINES))
     return NULL;
   uint32_t entry = coinstr_entry_site(visit.lane, descriptor);
-  return create(&visit, entry, coinstr_record_origin(visit.lane, origin), 0);
+  return create(&visit, entry, coinstr_record_origin(visit.lane, origin, entry), 0);
 }
 
 coroutine_record *coinstr_create_hinted_fiber(uint64_t key) {
@@ -94,7 +94,7 @@ coroutine_record *coinstr_create_hinted_fiber(uint64_t key) {
     return NULL;
   uint32_t entry = is_listed ? coinstr_entry_site(visit.lane, listed->descriptor)
                              : coinstr_entry_site_at(visit.lane, function);
-  return create(&visit, entry, coinstr_record_origin(visit.lane, coinstr_hints.origin), key);
+  return create(&visit, entry, coinstr_record_origin(visit.lane, coinstr_hints.origin, entry), key);
 }
 
 void coinstr_reset_fiber(coroutine_record *fiber) {

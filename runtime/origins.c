@@ -21,8 +21,8 @@ static COLD uint32_t add_native_frames(uint64_t *addresses, uint32_t count) {
   return count;
 }
 
-static uint32_t intern_addresses(const uint64_t *addresses, uint32_t count) {
-  uint64_t key = coinstr_hash_bytes(addresses, count * sizeof *addresses);
+static uint32_t intern_addresses(const uint64_t *addresses, uint32_t count, uint32_t entry) {
+  uint64_t key = coinstr_mix(coinstr_hash_bytes(addresses, count * sizeof *addresses), entry);
   coinstr_lock_process();
   uint32_t index = (uint32_t)coinstr_table_find(&coinstr_process.origins, key);
   struct records taken = {0};
@@ -39,18 +39,18 @@ static uint32_t intern_addresses(const uint64_t *addresses, uint32_t count) {
   return index;
 }
 
-uint32_t coinstr_record_origin(struct lane *lane, struct origin origin) {
-  uint32_t index = coinstr_known_origin(lane, origin);
+uint32_t coinstr_record_origin(struct lane *lane, struct origin origin, uint32_t entry) {
+  uint32_t index = coinstr_known_origin(lane, origin, entry);
   if (index)
     return index;
   uint64_t addresses[2 + MAX_CREATION_STACK];
   addresses[0] = origin.ramp;
   addresses[1] = origin.caller;
   bool has_stack = coinstr_process.options.creation_stack > 0;
-  index = intern_addresses(addresses, has_stack ? add_native_frames(addresses, 2) : 2);
+  index = intern_addresses(addresses, has_stack ? add_native_frames(addresses, 2) : 2, entry);
   if (!index)
     coinstr_count_loss(COINSTR_LOST_ORIGINS, 1);
   else if (!has_stack)
-    coinstr_table_add(&lane->origins, coinstr_origin_key(origin), index);
+    coinstr_table_add(&lane->origins, coinstr_origin_key(origin, entry), index);
   return index;
 }

@@ -20,8 +20,9 @@ HOT coroutine_record *create(uint32_t reading, struct coinstr_descriptor *descri
   if (UNLIKELY(coinstr_is_disabled))
     return NULL;
   struct lane *lane = coinstr_enter();
-  struct birth birth = {.entry = PEEK(descriptor->first_site),
-                        .origin = lane ? coinstr_known_origin(lane, origin) : 0,
+  uint32_t entry = PEEK(descriptor->first_site);
+  struct birth birth = {.entry = entry,
+                        .origin = lane ? coinstr_known_origin(lane, origin, entry) : 0,
                         .frame = frame};
   struct coinstr_totals_record *function = lane ? can_create(lane, reading, birth) : NULL;
   if (UNLIKELY(!function))

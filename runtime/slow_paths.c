@@ -37,16 +37,18 @@ coroutine_record *coinstr_create_slowly(struct lane *lane, struct coinstr_descri
     return NULL;
   }
   coinstr_take_time(&visit);
-  struct birth birth = {.entry = coinstr_register_sites(descriptor, frame_bytes),
-                        .origin = coinstr_record_origin(visit.lane, origin),
-                        .frame = frame};
+  uint32_t entry = coinstr_register_sites(descriptor, frame_bytes);
+  struct birth birth = {
+      .entry = entry, .origin = coinstr_record_origin(visit.lane, origin, entry), .frame = frame};
   coroutine_record *coroutine = coinstr_visit_create(&visit, birth);
   coinstr_end_visit(&visit);
   return coroutine;
 }
 
-coroutine_record *coinstr_create_suspended_slowly(struct lane *lane, struct coinstr_descriptor *descriptor,
-                                        uint64_t frame, uint64_t frame_bytes, struct origin origin) {
+coroutine_record *coinstr_create_suspended_slowly(struct lane *lane,
+                                                  struct coinstr_descriptor *descriptor,
+                                                  uint64_t frame, uint64_t frame_bytes,
+                                                  struct origin origin) {
   coroutine_record *coroutine = coinstr_create_slowly(lane, descriptor, frame, frame_bytes, origin);
   COINSTR_PROBE(suspend)(COINSTR_SAME_TIME, coroutine, INITIAL_ORDINAL, 0, 0, 0);
   return coroutine;

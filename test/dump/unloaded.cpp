@@ -1,6 +1,6 @@
 // A library that takes an unloaded one's address does not lend its names to that one's coroutines.
 // RUN: %clangxx -g -fPIC -shared %instrument -DNAME=first %s %shared_runtime -o first.so
-// RUN: %clangxx -g -O2 -fPIC -shared %instrument -DNAME=other %s %shared_runtime -o other.so
+// RUN: %clangxx -g -fPIC -shared %instrument -DNAME=other %s %shared_runtime -o other.so
 // RUN: %clangxx -g %s -Wl,--no-as-needed %shared_runtime -o app
 // RUN: COINSTR_OPTIONS=output=trace ./app
 // RUN: %coinstr dump --json trace \
