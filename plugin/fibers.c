@@ -136,6 +136,13 @@ static bool is_last_act(LLVMValueRef call) {
   return next && (LLVMIsAUnreachableInst(next) || ir_calls(next, "abort"));
 }
 
+static bool is_last_of_its_kind(LLVMValueRef call) {
+  LLVMValueRef later = ir_next_instruction(call);
+  while (later && ir_callee(later) != ir_callee(call))
+    later = ir_next_instruction(later);
+  return !later;
+}
+
 static void instrument_call(struct fibers *fibers, LLVMValueRef call, const struct fiber_row *row) {
   const struct ir *ir = fibers->ir;
   LLVMValueRef caller = ir_function_of(call);
@@ -150,7 +157,8 @@ static void instrument_call(struct fibers *fibers, LLVMValueRef call, const stru
     call_probe(ir, "may_have_created");
   } else if (row->role == ROLE_EXIT) {
     ir_build_before(ir, call);
-    if (row->caller || !has_role(fibers, ir_callee(call), ROLE_YIELD) || is_last_act(call))
+    if (row->caller ? is_last_of_its_kind(call)
+                    : !has_role(fibers, ir_callee(call), ROLE_YIELD) || is_last_act(call))
       call_probe(ir, "fiber_exits");
   } else if (row->role != ROLE_INNER && is_users(caller) &&
              !has_role(fibers, caller, ROLE_RESUME) && announce_switch(fibers, call) &&

@@ -41,6 +41,18 @@ void COINSTR_PROBE(context_save)(ucontext_t *context) {
   write_tag(context, coinstr_switching.running);
 }
 
+// Code that we do not see may have switched to this fiber, which then seems to be suspended.
+static void catch_up(const struct context *context, void *frame) {
+  if (coinstr_switching.running.fiber || !context->fiber ||
+      !coinstr_is_on_stack(context, (uint64_t)frame) ||
+      (uint32_t)context->fiber->id != context->id ||
+      coinstr_state_of(context->fiber) != COINSTR_STATE_SUSPENDED)
+    return;
+  coinstr_count_loss(COINSTR_LOST_SWITCHES, 1);
+  coinstr_switching.has_time = false;
+  coinstr_arrive(context);
+}
+
 // Never inlined: the thread may have changed since its caller last looked.
 __attribute__((noinline)) void COINSTR_PROBE(context_switch)(ucontext_t *from, const ucontext_t *to,
                                                              void *frame) {
@@ -49,6 +61,10 @@ __attribute__((noinline)) void COINSTR_PROBE(context_switch)(ucontext_t *from, c
   if (target.fiber && target.fiber == switching->running.fiber && (!from || from == to)) {
     coinstr_forget_switch_hints(); // It stays on its stack, as with longjmp.
     return;
+  }
+  if (from && !switching->running.fiber) {
+    struct context saved = read_tag(from);
+    catch_up(&saved, frame);
   }
   // Without a saved context there is no way back.
   coinstr_hints.exits |= !from && !switching->saved;
@@ -71,7 +87,8 @@ static __attribute__((noinline)) void arrive_if_unseen(const struct context *con
     coinstr_arrive(context);
 }
 
-static __attribute__((noinline)) void leave_for(const ucontext_t *link) {
+static __attribute__((noinline)) void leave_for(const struct context *own, const ucontext_t *link) {
+  catch_up(own, __builtin_frame_address(0));
   coinstr_switching.saved = NULL;
   COINSTR_PROBE(context_switch)(NULL, link, __builtin_frame_address(0));
 }
@@ -87,9 +104,10 @@ _Static_assert(COINSTR_MAX_CONTEXT_ARGUMENTS == 16, "as many as SIXTEEN gives");
 static void coinstr_start_ucontext(void (*function)(SIXTEEN(PARAMETER)), const ucontext_t *link,
                                    coroutine_record *fiber, uint64_t stack_top,
                                    uint64_t stack_bytes, uint64_t id, SIXTEEN(PARAMETER)) {
-  arrive_if_unseen(&(struct context){fiber, stack_top, stack_bytes, (uint32_t)id, false});
+  const struct context own = {fiber, stack_top, stack_bytes, (uint32_t)id, false};
+  arrive_if_unseen(&own);
   function(SIXTEEN(ARGUMENT));
-  leave_for(link);
+  leave_for(&own, link);
 }
 
 void COINSTR_PROBE(makecontext)(ucontext_t *context, void (*function)(void), int count, ...) {

@@ -77,6 +77,13 @@ static long create_or_replace(const char *path) {
 long coinstr_create_output(struct trace_file *file) {
   struct text wanted = TEXT_IN(file->path);
   expand_pattern(&wanted);
+  // Such as /dev/null, beside which no file belongs.
+  struct stat status;
+  if (syscall(SYS_newfstatat, AT_FDCWD, file->path, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+      S_ISCHR(status.st_mode)) {
+    errno = ENOTSUP;
+    return -1;
+  }
   for (uint64_t suffix = 0; suffix <= MAX_SUFFIX; suffix++) {
     struct text path = wanted;
     if (suffix) {

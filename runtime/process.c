@@ -13,6 +13,8 @@
 #include <stdlib.h>
 #include <sys/utsname.h>
 
+enum { LEAST_HISTORY = 4 * COINSTR_BLOCK_BYTES };
+
 // Stands in until this copy of the runtime has joined the process, and for good if untraced.
 static struct process placeholder;
 struct process *coinstr_process_address = &placeholder;
@@ -22,6 +24,8 @@ static bool has_joined;
 static void configure(struct process *process) {
   process->standard_error = coinstr_identify(STDERR_FILENO);
   coinstr_parse_options(&process->options, secure_getenv("COINSTR_OPTIONS"));
+  if (process->options.history && process->options.history < LEAST_HISTORY)
+    process->options.history = LEAST_HISTORY;
   syscall(SYS_getcwd, process->directory, sizeof process->directory);
   process->loaded_ns = coinstr_system_ns(CLOCK_REALTIME);
 }
