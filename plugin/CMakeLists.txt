@@ -4,10 +4,10 @@ coinstr_drop_flags(
 # CMake learned these with the dropped flags in force, so they can name a sanitizer's runtime.
 set(CMAKE_C_IMPLICIT_LINK_LIBRARIES "")
 
-file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
 add_library(coinstr_plugin MODULE ${sources})
 set_target_properties(coinstr_plugin PROPERTIES OUTPUT_NAME coinstr)
-target_include_directories(coinstr_plugin PRIVATE ../runtime)
+target_include_directories(coinstr_plugin PRIVATE . ../runtime)
 target_include_directories(coinstr_plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 separate_arguments(definitions UNIX_COMMAND "${LLVM_DEFINITIONS}")
 target_compile_definitions(coinstr_plugin PRIVATE ${definitions})

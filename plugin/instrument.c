@@ -1,12 +1,12 @@
 // The early pass: visits each function that the user has not left out.
-#include "coroutines.h"
-#include "fibers.h"
-#include "handle_calls.h"
-#include "ignore.h"
-#include "locks.h"
-#include "long_jumps.h"
+#include "coroutines/coroutines.h"
+#include "coroutines/handle_calls.h"
+#include "coroutines/locks.h"
+#include "coroutines/long_jumps.h"
+#include "coroutines/shape.h"
+#include "fibers/fibers.h"
 #include "pass.h"
-#include "shape.h"
+#include "support/ignore.h"
 
 bool coinstr_instrument(LLVMModuleRef module) {
   struct ir ir = ir_open(module);

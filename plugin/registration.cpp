@@ -1,6 +1,6 @@
 // Puts the passes into Clang's pipeline, and gives them names for opt.
-#include "llvm_versions.h"
 #include "pass.h"
+#include "support/llvm_versions.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>

@@ -10,7 +10,8 @@ if(NOT COINSTR_HAVE_DL_FIND_OBJECT)
   message(FATAL_ERROR "coinstr: the runtime needs glibc 2.35 or later.")
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
+list(FILTER sources EXCLUDE REGEX "/boost_context/[^/]*$")
 
 # nodelete: frames and threads point into the runtime after the last user's dlclose.
 # now: a probe never waits for the dynamic linker.
@@ -32,6 +33,6 @@ add_library(coinstr_rt_static STATIC ${sources})
 target_compile_options(coinstr_rt_static PRIVATE "${archive_options}")
 set_target_properties(coinstr_rt_static PROPERTIES OUTPUT_NAME coinstr_rt)
 
-file(GLOB sources CONFIGURE_DEPENDS fibers/*.c)
+file(GLOB sources CONFIGURE_DEPENDS boost_context/*.c)
 add_library(coinstr_fibers STATIC ${sources})
 target_compile_options(coinstr_fibers PRIVATE "${archive_options}")

@@ -79,15 +79,15 @@ COINSTR_EXPORT void COINSTR_PROBE(resume)(uint32_t reading,
 // Two probes in one, around a slice that can neither take time nor fault, and that is parked.
 // `create_suspend` stands for an initial suspension with no target and no pointers.
 COINSTR_EXPORT struct coinstr_coroutine_record *
-    COINSTR_PROBE(create_suspend)(uint32_t reading, struct coinstr_descriptor *descriptor, void *frame,
-                          uint64_t frame_bytes, void *return_address);
+    COINSTR_PROBE(create_suspend)(uint32_t reading, struct coinstr_descriptor *descriptor,
+                                  void *frame, uint64_t frame_bytes, void *return_address);
 COINSTR_EXPORT void COINSTR_PROBE(resume_suspend)(uint32_t reading,
-                                           struct coinstr_coroutine_record *coroutine,
-                                           uint32_t ordinal, uint64_t target, uint64_t first,
-                                           uint64_t second);
+                                                  struct coinstr_coroutine_record *coroutine,
+                                                  uint32_t ordinal, uint64_t target, uint64_t first,
+                                                  uint64_t second);
 COINSTR_EXPORT void COINSTR_PROBE(resume_finish)(uint32_t reading,
-                                          struct coinstr_coroutine_record *coroutine,
-                                          uint32_t ordinal, uint64_t target);
+                                                 struct coinstr_coroutine_record *coroutine,
+                                                 uint32_t ordinal, uint64_t target);
 
 // Before the frame is freed. A coroutine that is still running finishes here.
 COINSTR_EXPORT void COINSTR_PROBE(destroy)(uint32_t reading,

@@ -1,11 +1,11 @@
 // Any ignore list gives rules or a message. FUZZ_RUNS sets the number of inputs.
 // RUN: %clangxx -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-// RUN:   -isystem "$(llvm-config --includedir)" -I%src/plugin %s %src/plugin/ignore_list.cpp \
+// RUN:   -isystem "$(llvm-config --includedir)" -I%src/plugin %s %src/plugin/support/ignore_list.cpp \
 // RUN:   $(llvm-config --ldflags --libs) -o fuzz
 // RUN: mkdir seeds; printf '# note\r\n[coinstr]\nfun:shop::*\n  src: */{a,b}[0-9].cpp\n' > seeds/rules
 // RUN: ASAN_OPTIONS=allow_user_poisoning=0 ./fuzz -seed=1 -runs=${FUZZ_RUNS:-20000} seeds
 
-#include "ignore_list.h"
+#include "support/ignore_list.h"
 
 #include <cassert>
 #include <cstdlib>

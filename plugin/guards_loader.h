@@ -1,9 +1,0 @@
-// Tells the runtime, when a program or library is loaded, of all its guards and coroutines.
-#ifndef COINSTR_GUARDS_LOADER_H
-#define COINSTR_GUARDS_LOADER_H
-
-#include "ir.h"
-
-void emit_guard_loader(const struct ir *ir);
-
-#endif

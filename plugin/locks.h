@@ -1,9 +1,0 @@
-// Puts probes around the calls that take and release locks.
-#ifndef COINSTR_PLUGIN_LOCKS_H
-#define COINSTR_PLUGIN_LOCKS_H
-
-#include "ir.h"
-
-bool instrument_locks(const struct ir *ir, LLVMValueRef function);
-
-#endif
