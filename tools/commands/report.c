@@ -2,6 +2,7 @@
 #include "commands/command.h"
 #include "model/findings.h"
 #include "model/names.h"
+#include "model/pools.h"
 #include "views/common.h"
 
 #include <string.h>
@@ -177,6 +178,8 @@ static void print_report(const struct gathered *gathered) {
   g_autoptr(GPtrArray) hopping = choose_rows(totals->sites, rank_hopping_site, BY_HOPS);
   g_autoptr(GPtrArray) threads = choose_rows(totals->threads, rank_thread, chosen_key(BY_TOTAL));
   g_autoptr(GPtrArray) routes = choose_rows(totals->routes, rank_route, BY_HOPS);
+  g_autoptr(GPtrArray) between_pools = routes_between_pools(totals->routes);
+  g_autoptr(GPtrArray) pool_routes = choose_rows(between_pools, rank_route, BY_HOPS);
   struct report report = {.totals = totals,
                           .process = gathered->process,
                           .since = since_path,
@@ -189,7 +192,8 @@ static void print_report(const struct gathered *gathered) {
                           .sites = sites,
                           .hopping_sites = hopping,
                           .threads = threads,
-                          .routes = routes};
+                          .routes = routes,
+                          .pool_routes = pool_routes};
   (as_json ? print_report_json : print_report_text)(&report);
 }
 

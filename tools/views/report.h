@@ -16,6 +16,7 @@ struct report {
   GPtrArray *hopping_sites;
   GPtrArray *threads;
   GPtrArray *routes;
+  GPtrArray *pool_routes; // See routes_between_pools.
 };
 
 static inline unsigned report_rows(const struct report *report, const GPtrArray *rows) {

@@ -1,4 +1,5 @@
 #include "model/names.h"
+#include "model/pools.h"
 #include "views/common.h"
 #include "views/report.h"
 
@@ -66,6 +67,7 @@ static void write_route(struct json_writer *json, const void *row) {
   json_uint(json, "to_tid", route->to_tid);
   json_string(json, "to_name", route->to_name);
   json_uint(json, "hops", route->hops);
+  json_bool(json, "leaves_pool", route_leaves_pool(route));
 }
 
 static void write_rows(struct json_writer *json, const char *key, const struct report *report,

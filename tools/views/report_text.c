@@ -1,4 +1,5 @@
 #include "model/names.h"
+#include "model/pools.h"
 #include "support/table.h"
 #include "support/units.h"
 #include "views/common.h"
@@ -136,6 +137,30 @@ static void print_hops(const struct report *report) {
   print_section("Hops between threads", table, report_rows(report, rows), rows->len);
 }
 
+static bool has_hops_within_pools(const GPtrArray *routes) {
+  for (unsigned i = 0; i < routes->len; i++)
+    if (!route_leaves_pool(routes->pdata[i]))
+      return true;
+  return false;
+}
+
+// Without hops of both kinds, this would only repeat the table above.
+static void print_pool_hops(const struct report *report) {
+  static const struct column columns[] = {
+      {"hops", COLUMN_NUMBER}, {"site", COLUMN_TEXT}, {"route", COLUMN_TEXT}};
+  const GPtrArray *rows = report->pool_routes;
+  if (!rows->len || !has_hops_within_pools(report->routes))
+    return;
+  g_autoptr(Table) table = table_new(columns, G_N_ELEMENTS(columns));
+  for (unsigned i = 0; i < report_rows(report, rows); i++) {
+    const struct route_totals *row = rows->pdata[i];
+    g_autofree char *site = describe_site(&row->site->site);
+    g_autofree char *route = g_strdup_printf("%s → %s", row->from_name, row->to_name);
+    table_add_row(table, style_of(&row->site->site), format_count(row->hops).text, site, route);
+  }
+  print_section("Hops to another pool of threads", table, report_rows(report, rows), rows->len);
+}
+
 static void print_threads(const struct report *report) {
   static const struct column columns[] = {{"total", COLUMN_NUMBER}, {"p99", COLUMN_NUMBER},
                                           {"max", COLUMN_NUMBER},   {"slices", COLUMN_NUMBER},
@@ -208,6 +233,7 @@ void print_report_text(const struct report *report) {
   print_waits(report);
   print_runs(report);
   print_hops(report);
+  print_pool_hops(report);
   print_threads(report);
   print_footer(report);
 }
