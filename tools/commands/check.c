@@ -1,6 +1,8 @@
 #include "commands/command.h"
 #include "model/suppressions.h"
+#include "support/text.h"
 #include "support/units.h"
+#include "views/common.h"
 #include "watch/patrol.h"
 
 #include <signal.h>
@@ -34,6 +36,7 @@ struct check {
   GHashTable *suppressed;    // Identities of findings.
   GHashTable *found_threads; // Those of `thread_names` that some trace has.
   struct losses losses;
+  struct unfinished unfinished;
 };
 
 // The kernel keeps only the start of a long name.
@@ -66,7 +69,15 @@ static void note_threads(struct check *check, struct trace *trace) {
         g_hash_table_add(check->found_threads, *name);
 }
 
-static void gather(struct check *check, struct watcher *watcher) {
+static void note_ending(struct unfinished *unfinished, struct trace *trace, const char *source) {
+  if (trace_status(trace) == TRACE_EXITED)
+    return;
+  g_autofree char *process = describe_process(trace);
+  *unfinished = (struct unfinished){unfinished->count + 1, text_intern(process), source};
+}
+
+static void gather(struct check *check, struct watcher *watcher, const char *source) {
+  note_ending(&check->unfinished, watcher_trace(watcher), source);
   watcher_add_findings(watcher, check->findings);
   note_threads(check, watcher_trace(watcher));
   losses_add(&check->losses, watcher_trace(watcher));
@@ -93,7 +104,7 @@ static bool examine(struct check *check, char **sources, GError **error) {
     g_autoptr(Watcher) watcher = watcher_new(trace, false);
     if (trace_status(trace) == TRACE_RUNNING)
       look_twice_if_need_be(watcher);
-    gather(check, watcher);
+    gather(check, watcher, *sources);
   }
   return true;
 }
@@ -143,8 +154,8 @@ static bool watch(struct check *check, char **sources, GError **error) {
                            .filter = chosen_filter(),
                            .filter_data = check};
   patrol_start(&patrol);
-  for (; *sources; sources++) {
-    struct trace *trace = await_trace(*sources, &stoppers, error);
+  for (char **source = sources; *source; source++) {
+    struct trace *trace = await_trace(*source, &stoppers, error);
     if (!trace)
       return false;
     g_ptr_array_add(patrol.watchers, watcher_new(trace, true));
@@ -158,7 +169,7 @@ static bool watch(struct check *check, char **sources, GError **error) {
   for (unsigned i = 0; i < patrol.watchers->len; i++) {
     watcher_look(patrol.watchers->pdata[i]);
     seal(patrol.watchers->pdata[i]);
-    gather(check, patrol.watchers->pdata[i]);
+    gather(check, patrol.watchers->pdata[i], sources[i]);
   }
   sigprocmask(SIG_UNBLOCK, &stoppers, NULL);
   return true;
@@ -178,17 +189,20 @@ static void print_notices(const struct check *check) {
       print_notice("no thread '%s' ran a coroutine: 'coinstr report' lists those that did", *name);
 }
 
-static int print_verdict(const struct check *check) {
+static int print_verdict(const struct check *check, GError **error) {
   print_notices(check);
   struct verdict verdict = {findings_list(check->findings), g_hash_table_size(check->suppressed),
-                            check->rules, check->losses};
+                            check->rules, check->losses, &check->unfinished};
   if (as_sarif)
     print_verdict_sarif(&verdict);
   else if (as_json)
     print_verdict_json(&verdict);
   else
     print_verdict_text(&verdict, (struct findings_style){stdout, shows_all});
-  return verdict.findings->len ? EXIT_FINDINGS : 0;
+  if (verdict.findings->len || !check->losses.damaged_traces)
+    return verdict.findings->len ? EXIT_FINDINGS : 0;
+  set_error(error, "a trace is damaged, so it may have had findings");
+  return EXIT_ERROR;
 }
 
 static bool read_options(GPtrArray *rules, GError **error) {
@@ -208,11 +222,14 @@ static int run(char **operands, GError **error) {
   g_autoptr(GPtrArray) rules = rules_new();
   g_autoptr(GHashTable) suppressed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(GHashTable) found_threads = g_hash_table_new(NULL, NULL);
-  struct check check = {findings, rules, suppressed, found_threads, {{0}, 0, 0}};
+  struct check check = {.findings = findings,
+                        .rules = rules,
+                        .suppressed = suppressed,
+                        .found_threads = found_threads};
   findings_set_filter(findings, chosen_filter(), &check);
   if (!read_options(rules, error) || !(watches ? watch : examine)(&check, operands, error))
     return EXIT_ERROR;
-  return print_verdict(&check);
+  return print_verdict(&check, error);
 }
 
 REGISTER_COMMAND(

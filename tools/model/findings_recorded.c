@@ -61,6 +61,7 @@ static void push_recorded_stack(struct examination *examination, const struct fi
       break;
     push_frame(examination, trace_site(examination->trace, place_site(place)), place_state(place),
                !(place & COINSTR_PLACE_AWAITS_CHILD));
+    g_array_index(examination->stack, struct stack_frame, i + 1).is_recorded = true;
   }
 }
 

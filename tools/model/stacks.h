@@ -11,6 +11,7 @@ struct stack_frame {
   struct stack_frame *outer; // NULL for a root.
   enum coinstr_state state;
   bool is_guess;       // That `outer` awaits it is a guess.
+  bool is_recorded;    // Of a stored finding, whose outer frames are creators and not waiters.
   bool is_user_code;   // Otherwise a library's.
   bool has_user_code;  // It is, or an outer frame is.
   bool is_shared;      // Its coroutines are counted in the stack of their first waiter.

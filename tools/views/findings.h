@@ -13,12 +13,20 @@ struct findings_style {
 
 void print_finding(const struct finding *finding, struct findings_style style);
 
+// The processes that have not exited normally, and so have no leaks.
+struct unfinished {
+  unsigned count;
+  const char *process; // A description of the last, and its TRACE.
+  const char *source;
+};
+
 // What `check` has to say.
 struct verdict {
   const GPtrArray *findings;
   unsigned suppressed;
   const GPtrArray *rules; // Of struct rule.
   struct losses losses;
+  const struct unfinished *unfinished;
 };
 
 void print_verdict_text(const struct verdict *verdict, struct findings_style style);

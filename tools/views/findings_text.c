@@ -88,7 +88,8 @@ static void print_hints(const GPtrArray *findings, FILE *out) {
   bool lacks_lines = false, lacks_calls = false;
   for (unsigned i = 0; i < findings->len; i++) {
     const struct finding *finding = findings->pdata[i];
-    lacks_lines |= !finding->site.line && finding->site.kind != COINSTR_SITE_ENTRY;
+    lacks_lines |= !finding->site.line && finding->site.kind != COINSTR_SITE_ENTRY &&
+                   !finding->site.entry->line;
     lacks_calls |= finding->kind == FINDING_BLOCKING_CALL && !finding->call.name;
   }
   if (lacks_lines)
@@ -96,6 +97,18 @@ static void print_hints(const GPtrArray *findings, FILE *out) {
   if (lacks_calls)
     fputs("A blocking call is named if 'coinstr record' or 'coinstr check --watch' sees it.\n",
           out);
+}
+
+// Or else "0 findings" would pass a process that hangs or has crashed for a sound one.
+static void print_unfinished(const struct unfinished *unfinished, FILE *out) {
+  if (!unfinished->count)
+    return;
+  if (unfinished->count > 1)
+    fprintf(out, "%s processes have not exited normally, such as ",
+            format_count(unfinished->count).text);
+  fprintf(out, "%s.\n", text_safe(unfinished->process));
+  fprintf(out, "Leaks show only at a normal exit. For what runs and what waits: coinstr dump %s\n",
+          text_safe(unfinished->source));
 }
 
 void print_verdict_text(const struct verdict *verdict, struct findings_style style) {
@@ -106,6 +119,7 @@ void print_verdict_text(const struct verdict *verdict, struct findings_style sty
     print_finding(finding, style);
   }
   print_hints(verdict->findings, style.out);
+  print_unfinished(verdict->unfinished, style.out);
   print_losses(style.out, &verdict->losses);
   fprintf(style.out, "%s finding%s", format_count(verdict->findings->len).text,
           plural(verdict->findings->len));

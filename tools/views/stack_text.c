@@ -78,11 +78,14 @@ static void print_line(FILE *out, const struct line *line, bool is_innermost, un
   const struct stack_frame *frame = line->frame;
   fprintf(out, "%*s", style.indent, "");
   print_site(out, frame, width, style);
-  if (is_innermost || line->folded || line->is_guess) {
+  bool is_only_creator = line->is_guess && frame->is_recorded;
+  if (is_only_creator) {
+    fputs("  created it, but may not await it", out);
+  } else if (is_innermost || line->folded || line->is_guess) {
     g_autofree char *standing = describe_standing(frame->site, frame->state, line->folded);
     fprintf(out, "  %s", text_safe(standing));
   }
-  if (line->is_guess)
+  if (line->is_guess && !is_only_creator)
     fprintf(out, "  %s(guessed)%s", stack_style_code(style, STYLE_YELLOW),
             stack_style_code(style, STYLE_PLAIN));
   if (frame->is_shared && !frame->outer->is_shared)
