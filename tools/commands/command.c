@@ -79,9 +79,34 @@ static void drop_separator(const struct command *command, char **operands) {
   }
 }
 
+static bool takes_value(const struct command *command, const char *word) {
+  for (const GOptionEntry *option = command->options; option && option->long_name; option++)
+    if (word[1] == '-' ? strcmp(word + 2, option->long_name) == 0
+                       : word[1] && word[1] == option->short_name)
+      return option->arg != G_OPTION_ARG_NONE;
+  return false;
+}
+
+// A copy with "-n" "5" for "-n5", which GOption would read as two options.
+static char **detach_values(const struct command *command, char **arguments) {
+  g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+  g_strv_builder_add(words, *arguments++);
+  while (*arguments && strcmp(*arguments, "--") != 0 &&
+         (**arguments == '-' || !command->runs_a_program)) {
+    const char *word = *arguments++;
+    bool has_value = *word == '-' && takes_value(command, word);
+    if (has_value && word[1] != '-' && word[2])
+      g_strv_builder_add_many(words, (char[]){'-', word[1], 0}, word + 2, NULL);
+    else
+      g_strv_builder_add_many(words, word, has_value && *arguments ? *arguments++ : NULL, NULL);
+  }
+  g_strv_builder_addv(words, (const char **)arguments);
+  return g_strv_builder_end(words);
+}
+
 static int run_command(const struct command *command, char **arguments, GError **error) {
   g_autoptr(GOptionContext) context = new_context(command);
-  g_auto(GStrv) words = g_strdupv(arguments);
+  g_auto(GStrv) words = detach_values(command, arguments);
   g_autoptr(GError) misuse = NULL;
   if (g_option_context_parse_strv(context, &words, &misuse)) {
     drop_separator(command, words + 1);
