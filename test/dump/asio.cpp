@@ -101,12 +101,12 @@ int main(int, char **argv) {
 //  CHECK-NOT:{{.}}
 
 // FOLDED:      2 stacks
-// FOLDED-NEXT:   read asio.cpp:{{[0-9]+}} awaits boost::asio::
+// FOLDED-NEXT:   read asio.cpp:{{[0-9]+}} awaits boost::asio::{{.*}}::initiate_async_
 // FOLDED-NEXT:   session asio.cpp:
-// FOLDED-NEXT: was created by #{{[0-9]+}} in listener at asio.cpp:
+// FOLDED-NEXT: session #{{[0-9]+}} was created by #{{[0-9]+}} in listener at asio.cpp:
 
 // ALL:      2 stacks
-// ALL-NEXT:   initiate<…> boost/asio/impl/use_awaitable.hpp:
+// ALL-NEXT:   ::initiate_async_{{[a-z_]+}} boost/asio/impl/use_awaitable.hpp:
 // ALL-NEXT:   read asio.cpp:
 // ALL-NEXT:   session asio.cpp:
 // ALL-NEXT:   co_spawn_entry_point<…> boost/asio/impl/co_spawn.hpp:

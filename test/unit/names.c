@@ -18,6 +18,12 @@ static void names_are_shortened(void **state) {
       {"Stream::operator<<(std::vector<int>)", "Stream::operator<<"},
       {"Call::operator()(int)", "Call::operator()"},
       {"get<int>(int) requires std::integral<T>", "get<int>"},
+      {"boost::asio::async_result<a<b>, void (int, int)>::initiate<ns::timer<x<y>, z>::wait, "
+       "int>(c)",
+       "ns::timer<…>::wait"},
+      {"asio::async_result<a, void ()>::initiate<take(int, int)::$_0>(b)", "take::{lambda}"},
+      {"asio::async_result<a, void ()>::get()", "asio::async_result<a, void ()>::get"},
+      {"asio::async_result<a>::initiate<cut<", "cut<"},
       {"(unknown)", "(unknown)"},
       {"broken<(", "broken<("},
   };

@@ -69,11 +69,29 @@ static const char *shorten_piece(GString *out, const char *text) {
   return end;
 }
 
+// Asio runs every operation in a coroutine of one name, async_result<…>::initiate<OPERATION, …>.
+// Gives OPERATION, or NULL for any other name. Use g_free.
+static char *asio_operation(const char *name) {
+  static const char *const boost[] = {"boost::", NULL};
+  name = skip_any(name, boost);
+  if (!g_str_has_prefix(name, "asio::async_result<"))
+    return NULL;
+  name = skip_brackets(strchr(name, '<'));
+  if (!g_str_has_prefix(name, "::initiate<"))
+    return NULL;
+  const char *start = strchr(name, '<') + 1, *end = start;
+  while (*end && !strchr(",>", *end))
+    end = strchr("<([{", *end) ? skip_brackets(end) : end + 1;
+  return g_strndup(start, (size_t)(end - start));
+}
+
 const char *short_name(const char *name) {
   static GRegex *lambda;
   if (!lambda)
     lambda = g_regex_new("(\\$_\\d+|'lambda\\d*'(<[^<>]*>)?)(::operator\\(\\)(<[^<>]*>)?)?",
                          G_REGEX_RAW, 0, NULL);
+  g_autofree char *operation = asio_operation(name);
+  name = operation ? operation : name;
   g_autoptr(GString) out = g_string_new("");
   while (*name)
     name = shorten_piece(out, name);

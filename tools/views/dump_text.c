@@ -38,6 +38,9 @@ void print_dump_heading(const struct dump *dump) {
     }
   }
   fputc('\n', dump->out);
+  if (trace_status(live->trace) == TRACE_DIED && !trace_header(live->trace)->end_ns)
+    fputs("Nothing saw it end, so times stop at its last event: a hang may have been longer\n",
+          dump->out);
 }
 
 // #7 "label", suspended for 3.1 s on main (4242)
@@ -75,7 +78,8 @@ static void print_creation(const struct dump *dump, const struct live_coroutine 
   const struct native_frame *call = native_user_frame(frames);
   if (!call && !coroutine->creator_id)
     return;
-  fprintf(dump->out, "  #%" PRIu64 " was created", coroutine->id);
+  fprintf(dump->out, "  %s #%" PRIu64 " was created",
+          text_safe(short_name(coroutine->function->function)), coroutine->id);
   if (coroutine->creator_id)
     fprintf(dump->out, " by #%" PRIu64, coroutine->creator_id);
   if (call && has_creation_stack(dump, coroutine)) {

@@ -94,9 +94,10 @@ static char *name_row(const struct site *site) {
       g_strconcat(short_name(site->function), " ", site_location(site), remark, NULL));
 }
 
-// A narrow terminal keeps the column that gives the order, and drops others from the right.
+// A narrow terminal keeps the column that gives the order, and drops others from the right. One of
+// the usual width gives up only the hops, since a hang shows in the last two columns.
 static enum column_kind kind_of(const struct top *top, enum rate_figure figure, unsigned width) {
-  bool may_go = figure == RATE_WAITING_NS || width < USUAL_WIDTH;
+  bool may_go = figure == RATE_HOPS || width < USUAL_WIDTH;
   return may_go && figure != top->sort_key ? COLUMN_EXTRA_NUMBER : COLUMN_NUMBER;
 }
 

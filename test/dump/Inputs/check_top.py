@@ -3,6 +3,7 @@
 import re
 import subprocess
 import unittest
+import unittest.mock
 
 from desk import Desk, eventually, line_of
 
@@ -41,6 +42,12 @@ class Piped(Desk):
         self.assertTrue(rest.endswith("The process has ended.\n"))
         self.assertNotIn("\x1b", rest)
         self.assertEqual(top.wait(), 0)
+
+    def test_the_usual_width_keeps_the_columns_that_show_a_hang(self):
+        self.start("visit 1000")
+        with unittest.mock.patch.dict("os.environ", COLUMNS="80"):
+            tables = self.watch("--count", "1").stdout.read()
+        self.assertRegex(tables, r"running +waiting +function(.|\n)*running +waiting +site")
 
     def test_a_stuck_slice_is_busy_and_hops_are_counted(self):
         self.start("visit 1", "jam", "shuttle 1")
