@@ -119,6 +119,13 @@ static bool rank_route(struct ranked_row *ranked, enum key key) {
          site_matches(&row->site->site, filter);
 }
 
+// Spawning onto a pool is routine, and a library's hops repeat those of the user's awaits.
+static bool rank_pool_route(struct ranked_row *ranked, enum key key) {
+  const struct site *site = &((const struct route_totals *)ranked->row)->site->site;
+  return (show_all || (site->kind != COINSTR_SITE_INITIAL && site_is_user_code(site))) &&
+         rank_route(ranked, key);
+}
+
 static GPtrArray *choose_rows(const GPtrArray *rows, ranker *rank, enum key key) {
   g_autoptr(GArray) kept = g_array_new(false, false, sizeof(struct ranked_row));
   for (unsigned i = 0; i < rows->len; i++) {
@@ -179,7 +186,7 @@ static void print_report(const struct gathered *gathered) {
   g_autoptr(GPtrArray) threads = choose_rows(totals->threads, rank_thread, chosen_key(BY_TOTAL));
   g_autoptr(GPtrArray) routes = choose_rows(totals->routes, rank_route, BY_HOPS);
   g_autoptr(GPtrArray) between_pools = routes_between_pools(totals->routes);
-  g_autoptr(GPtrArray) pool_routes = choose_rows(between_pools, rank_route, BY_HOPS);
+  g_autoptr(GPtrArray) pool_routes = choose_rows(between_pools, rank_pool_route, BY_HOPS);
   struct report report = {.totals = totals,
                           .process = gathered->process,
                           .since = since_path,
