@@ -12,6 +12,8 @@
 #include "scheduler.h"
 #include "task.h"
 
+#include <initializer_list>
+
 Queue queue, never_run;
 std::coroutine_handle<> parent, cancellable;
 
@@ -47,6 +49,38 @@ Detached is_resumed_a_little_later() {
   co_await Join<Eager>{{}, started.handle};
 }
 
+Task<> quick() {
+  co_return;
+}
+
+Task<> slow() {
+  co_await never_run.yield();
+}
+
+struct All : std::suspend_always {
+  void await_suspend(std::coroutine_handle<>) {
+    for (auto each : {first, second, third})
+      each.resume();
+  }
+  std::coroutine_handle<> first, second, third = std::noop_coroutine();
+};
+
+Detached awaits_the_second() {
+  Task<> a = quick(), b = slow();
+  co_await All{{}, a.handle, b.handle};
+}
+
+Detached awaits_the_third() {
+  Task<> a = quick(), b = quick(), c = slow();
+  co_await All{{}, a.handle, b.handle, c.handle};
+}
+
+Detached awaits_two_finished() {
+  Task<> a = quick(), b = quick();
+  // CHECK: lost-wakeup awaits_two_finished() line [[@LINE+1]] x1:
+  co_await All{{}, a.handle, b.handle};
+}
+
 Detached churn() {
   co_await queue.yield();
 }
@@ -55,6 +89,9 @@ int main(int, char **arguments) {
   awaits_finished();
   awaits_cancelled();
   cancellable.destroy();
+  awaits_the_second();
+  awaits_the_third();
+  awaits_two_finished();
   is_resumed_a_little_later();
   for (int i = std::atoi(arguments[1]); i > 0; i--)
     churn();

@@ -19,13 +19,28 @@ static uint64_t first_seen(struct examination *examination, const struct live_co
   return orphan.seen_ns;
 }
 
+// The last to finish of those that it awaits. NULL while one has yet to, as in a when_all, or if
+// its awaiter points at none of them.
+static const struct live_coroutine *last_finished(const struct live_coroutine *waiter) {
+  const struct live_coroutine *last = NULL;
+  bool is_sure = false;
+  FOR_EACH_AWAITED (awaited, waiter) {
+    if (awaited->state != COINSTR_STATE_FINISHED)
+      return NULL;
+    is_sure |= !live_edge_is_guess(waiter, awaited);
+    last = last && last->since_ns > awaited->since_ns ? last : awaited;
+  }
+  return is_sure ? last : NULL;
+}
+
 // Gives when the child ended, or 0 if that is not known.
 static uint64_t describe_child(const struct live *live, const struct live_coroutine *waiter,
                                struct finding *finding) {
   if (!waiter->awaits_gone) {
     finding->cause = CAUSE_CHILD_FINISHED;
-    finding->places[0] = waiter->awaited->function;
-    return waiter->awaited->since_ns;
+    const struct live_coroutine *last = last_finished(waiter);
+    finding->places[0] = last->function;
+    return last->since_ns;
   }
   finding->cause = CAUSE_CHILD_DESTROYED;
   const struct coinstr_ended_note *note = live_gone_note(live, waiter);
@@ -68,7 +83,7 @@ void find_lost_wakeups(struct examination *examination) {
   for (uint32_t i = 0; i < live->count; i++) {
     const struct live_coroutine *waiter = &live->coroutines[i];
     if (waiter->state == COINSTR_STATE_SUSPENDED && !waiter->is_torn && !waiter->is_inherited &&
-        (waiter->awaits_gone || live_awaits_finished(waiter)))
+        (waiter->awaits_gone || last_finished(waiter)))
       judge(examination, waiter, orphans);
   }
   g_hash_table_unref(examination->sightings->orphans);

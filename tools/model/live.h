@@ -65,12 +65,6 @@ static inline bool live_edge_is_guess(const struct live_coroutine *waiter,
   return awaited->waiter == waiter && awaited->waiter_is_guess;
 }
 
-// Whether its awaiter points at a coroutine that has finished.
-static inline bool live_awaits_finished(const struct live_coroutine *waiter) {
-  return waiter->awaited && waiter->awaited->state == COINSTR_STATE_FINISHED &&
-         !live_edge_is_guess(waiter, waiter->awaited);
-}
-
 // What is known of the destroyed coroutine that it awaits, or NULL.
 const struct coinstr_ended_note *live_gone_note(const struct live *live,
                                                 const struct live_coroutine *waiter);
