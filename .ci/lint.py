@@ -35,7 +35,8 @@ def standalone_flags(path: Path) -> Command:
     language = ["-std=gnu11", "-D_GNU_SOURCE="] if path.suffix == ".c" else ["-std=c++20"]
     libraries = ["pkg-config", "--cflags-only-I", "Qt6Core", "lua5.4"]
     system = subprocess.check_output(libraries, text=True).replace("-I", "-isystem").split()
-    return [*language, "-Wall", "-Wextra", "-fPIC", "-Iruntime", "-Itest/support",
+    return [*language, "-Wall", "-Wextra", "-fPIC", "-Iruntime", "-Iplugin", "-Itest/support",
+            "-isystem/usr/lib/llvm-19/include",
             "-isystem/usr/include/qcoro6", "-isystem/usr/include/qcoro6/qcoro", *system]
 
 

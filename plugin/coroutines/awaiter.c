@@ -48,6 +48,11 @@ static void find_pointer_fields(LLVMTargetDataRef layout, LLVMTypeRef type, uint
   LLVMTypeKind kind = LLVMGetTypeKind(type);
   if (kind == LLVMPointerTypeKind && offset % POINTER_BYTES == 0)
     found->at[found->count++] = offset;
+  LLVMTypeRef element = kind == LLVMArrayTypeKind ? LLVMGetElementType(type) : NULL;
+  for (unsigned i = 0; element && i < LLVMGetArrayLength2(type) && i < AWAITER_POINTERS &&
+                       found->count < AWAITER_POINTERS;
+       i++)
+    find_pointer_fields(layout, element, offset + i * LLVMABISizeOfType(layout, element), found);
   unsigned fields = kind == LLVMStructTypeKind ? LLVMCountStructElementTypes(type) : 0;
   for (unsigned i = 0; i < fields && found->count < AWAITER_POINTERS; i++)
     find_pointer_fields(layout, LLVMStructGetTypeAtIndex(type, i),

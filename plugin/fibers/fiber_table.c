@@ -59,6 +59,7 @@ static const char built_in[] =
     "[asio::spawn]\n"
     "spawn boost::asio::spawn<* asio::spawn<*\n"
     "yield boost::*<*basic_yield_context<* asio::*<*basic_yield_context<*\n"
+    "exit boost::coroutines::*::jump in boost::coroutines::*_coroutine_object<*>::run\n"
     "exit *asio::*handler_work<*>::complete<* in *asio::*spawn_entry_point<*>::call*\n";
 
 enum { MAX_WORDS = 32 };

@@ -13,6 +13,10 @@ HOT uint64_t acting_id(const struct lane *lane) {
   return coinstr_current(lane) ? coinstr_current(lane)->id : 0;
 }
 
+HOT uint32_t suspension_of(const struct lane *lane) {
+  return lane->last.record ? PEEK(lane->last.record->version) | 1 : 0;
+}
+
 HOT void forget(struct lane *lane, uint32_t index) {
   uint32_t count = lane->held_count - 1;
   for (; index < count; index++)
@@ -28,7 +32,9 @@ void COINSTR_PROBE(locked)(void *lock, uint32_t kind) {
   coinstr_enter();
   // The newest is the likeliest to be released at once, so the others keep their places.
   uint32_t index = lane->held_count < LANE_HELD_LOCKS ? lane->held_count++ : LANE_HELD_LOCKS - 1;
-  lane->held[index] = (struct held_lock){(uint64_t)lock, id, kind, lane->shared.suspending_site};
+  uint32_t site = lane->shared.suspending_site;
+  lane->held[index] =
+      (struct held_lock){(uint64_t)lock, id, kind, site, site ? suspension_of(lane) : 0};
   coinstr_leave(lane);
 }
 
@@ -139,6 +145,11 @@ void coinstr_note_locks(struct lane *lane, uint32_t site) {
     struct held_lock *held = &lane->held[i];
     if (held->owner_id != lane->shared.last_suspended_id)
       continue;
+    // That await_suspend has resumed the coroutine inline, and the lock is its own.
+    if (held->taken_in && held->taken_in != suspension_of(lane)) {
+      forget(lane, i);
+      continue;
+    }
     held->site = has_finished ? 0 : site;
     if (has_finished)
       held->owner_id = lane->last.creator_id;

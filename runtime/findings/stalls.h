@@ -34,23 +34,46 @@ HOT void coinstr_begin_chain(struct lane *lane) {
   lane->chain.oldest_born_ns = UINT64_MAX;
 }
 
-// For a resume outside all coroutines. It goes on with the chain if a parent handed over to the
-// child that it awaits, or a child handed back.
-HOT void coinstr_follow_chain(struct lane *lane, coroutine_record *resumed, bool is_transfer) {
+// Whether the coroutine that last suspended awaits this one, and has handed over to it.
+HOT bool coinstr_is_handed_down(const struct lane *lane, const coroutine_record *resumed,
+                                bool is_transfer) {
   // A child that is past its initial suspension has waited for something, even if briefly.
-  bool is_child = (is_transfer || (lane->last.how == COINSTR_EVENT_SUSPEND_AWAITS &&
-                                   coinstr_site_of(resumed) == resumed->entry + 1)) &&
-                  resumed->creator_id == lane->shared.last_suspended_id;
-  bool is_parent = (is_transfer || lane->last.how == COINSTR_EVENT_FINISH) &&
-                   resumed->id == lane->last.creator_id;
+  if (!is_transfer)
+    return lane->last.how == COINSTR_EVENT_SUSPEND_AWAITS && coinstr_is_unstarted(resumed) &&
+           resumed->creator_id == lane->shared.last_suspended_id;
+  return resumed->creator_id == lane->shared.last_suspended_id ||
+         (lane->last.record && coinstr_is_unstarted(resumed) &&
+          coinstr_points_at(PEEK(lane->last.record->awaited[0]), resumed));
+}
+
+// Whether the coroutine that last left is a child of this one, and has handed back to it.
+HOT bool coinstr_is_handed_up(const struct lane *lane, const coroutine_record *resumed,
+                              bool is_transfer) {
+  bool has_finished = lane->last.how == COINSTR_EVENT_FINISH;
+  if (is_transfer)
+    return resumed->id == lane->last.creator_id ||
+           (has_finished && coinstr_points_at(resumed->awaited[0], lane->last.record));
+  // A library that starts a child directly, but not its parent, has sent that through a queue.
+  // Asio hands over both ways from a loop of its own.
+  return has_finished && resumed->id == lane->last.creator_id &&
+         (lane->shared.suspending_site || !lane->chain.starts_directly);
+}
+
+// For a resume outside all coroutines. A hand-over goes on with the chain; all else begins one.
+HOT void coinstr_follow_chain(struct lane *lane, coroutine_record *resumed, bool is_transfer) {
+  bool is_parent = coinstr_is_handed_up(lane, resumed, is_transfer);
   if (is_parent && resumed->born_ns < lane->chain.oldest_born_ns) {
     lane->chain.oldest_born_ns = resumed->born_ns;
     lane->chain.oldest = resumed;
     lane->chain.oldest_id = resumed->id;
     lane->chain.oldest_site = coinstr_site_of(resumed);
-  } else if (!is_parent && !is_child) {
-    coinstr_begin_chain(lane);
   }
+  if (is_parent)
+    return;
+  if (coinstr_is_handed_down(lane, resumed, is_transfer))
+    lane->chain.starts_directly = is_transfer || lane->shared.suspending_site;
+  else
+    coinstr_begin_chain(lane);
 }
 
 #endif

@@ -6,6 +6,8 @@
 
 typedef struct coinstr_coroutine_record coroutine_record;
 
+enum { PROMISE_OFFSET = 16, INITIAL_ORDINAL = 1 };
+
 HOT uint32_t coinstr_place(enum coinstr_state state, uint32_t site) {
   return (uint32_t)state << COINSTR_PLACE_STATE_SHIFT | site;
 }
@@ -16,6 +18,14 @@ HOT enum coinstr_state coinstr_state_of(const coroutine_record *coroutine) {
 
 HOT uint32_t coinstr_site_of(const coroutine_record *coroutine) {
   return coroutine->place & COINSTR_SITE_MASK;
+}
+
+HOT bool coinstr_is_unstarted(const coroutine_record *coroutine) {
+  return coinstr_site_of(coroutine) == coroutine->entry + INITIAL_ORDINAL;
+}
+
+HOT bool coinstr_points_at(uint64_t pointer, const coroutine_record *coroutine) {
+  return ((pointer - coroutine->frame_address) & ~(uint64_t)PROMISE_OFFSET) == 0;
 }
 
 // False for NULL. Only then is the coroutine's outer one known.

@@ -49,6 +49,10 @@ static void retire(void *unused) {
   coinstr_leave(lane);
 }
 
+static bool has_ended(uint32_t tid) {
+  return syscall(SYS_tgkill, coinstr_header()->pid, tid, 0) != 0 && errno == ESRCH;
+}
+
 static struct lane *take_retired(uint32_t own_tid) {
   struct own_trace *trace = &coinstr_process.trace;
   for (int i = 0; i < RETIRED_TRIES && trace->first_retired; i++) {
@@ -56,7 +60,7 @@ static struct lane *take_retired(uint32_t own_tid) {
     trace->first_retired = lane->next_retired;
     lane->is_retired = false;
     uint32_t tid = lane->shared.tid;
-    if (tid == own_tid || syscall(SYS_tgkill, coinstr_header()->pid, tid, 0) != 0)
+    if (tid == own_tid || has_ended(tid))
       return lane;
     push_retired(lane);
   }
@@ -89,18 +93,28 @@ static bool give_thread_record(struct lane *lane, uint32_t tid) {
   lane->thread_run = &lane->thread->run;
   coinstr_name_thread(lane);
   PUBLISH(lane->thread->tid, tid);
+  PUBLISH(lane->shared.tid, tid);
   return true;
 }
 
-// The lane that another copy of the runtime gave this thread.
+// The lane that another copy of the runtime gave this thread. That copy may have been unloaded
+// with its destructor, so the lanes of threads that have ended are retired on the way.
 static struct lane *find_lane_of(uint32_t tid) {
   struct coinstr_chunk_header *chunk = NULL;
   while (coinstr_process.has_had_copies &&
          (chunk = coinstr_next_chunk(COINSTR_POOL_LANES, chunk))) {
     union lane_record *records = (union lane_record *)(chunk + 1);
-    for (uint32_t i = 0; i < chunk->count; i++)
-      if (records[i].lane.shared.tid == tid && !records[i].lane.is_retired)
-        return &records[i].lane;
+    for (uint32_t i = 0; i < chunk->count; i++) {
+      struct lane *lane = &records[i].lane;
+      if (lane->is_retired || !lane->shared.tid)
+        continue;
+      if (lane->shared.tid == tid)
+        return lane;
+      if (!coinstr_process.trace.first_retired && has_ended(lane->shared.tid)) {
+        coinstr_release_block(lane);
+        push_retired(lane);
+      }
+    }
   }
   return NULL;
 }
@@ -112,7 +126,7 @@ static struct lane *find_vacant_lane(uint32_t tid) {
   return lane && give_thread_record(lane, tid) ? lane : NULL;
 }
 
-static void move_in(struct lane *lane, uint32_t tid) {
+static void move_in(struct lane *lane) {
   lane->shared.current_address = 0;
   lane->shared.suspending_site = 0;
   lane->shared.last_suspended_id = 0;
@@ -121,7 +135,6 @@ static void move_in(struct lane *lane, uint32_t tid) {
   lane->held_count = 0;
   if (lane->routes.count)
     coinstr_table_clear(&lane->routes);
-  PUBLISH(lane->shared.tid, tid);
   coinstr_watch_thread(lane);
   coinstr_inherit_stack(lane);
   coinstr_open_history(lane);
@@ -136,7 +149,7 @@ static struct lane *acquire_lane(void) {
   struct lane *lane = own ? own : find_vacant_lane(tid);
   coinstr_unlock_process();
   if (lane && !own)
-    move_in(lane, tid);
+    move_in(lane);
   if (lane && has_retirement)
     pthread_setspecific(retirement, lane);
   return lane;

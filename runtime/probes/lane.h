@@ -35,6 +35,7 @@ struct chain {
   struct coinstr_coroutine_record *oldest;
   uint64_t oldest_id;
   uint32_t oldest_site;
+  bool starts_directly; // The last child was started by a transfer, or inside await_suspend.
 };
 
 // A finding whose occurrence may go on growing.
@@ -57,7 +58,8 @@ struct held_lock {
   uint64_t address;
   uint64_t owner_id;
   uint32_t kind;
-  uint32_t site; // Where its owner last began to suspend, or 0.
+  uint32_t site;     // Where its owner last began to suspend, or 0.
+  uint32_t taken_in; // If an await_suspend took it, the owner's version then, made odd.
 };
 
 // The newest of the lane's tables of guard hits.

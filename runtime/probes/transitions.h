@@ -9,8 +9,6 @@
 #include "storage/history.h"
 #include "storage/totals.h"
 
-enum { PROMISE_OFFSET = 16, INITIAL_ORDINAL = 1 };
-
 HOT void coinstr_push(struct lane *lane, coroutine_record *coroutine, uint32_t site) {
   coroutine->place = coinstr_place(COINSTR_STATE_RUNNING, site);
   coroutine->tid = lane->shared.tid;
@@ -88,7 +86,7 @@ HOT void coinstr_enter_again(struct lane *lane, coroutine_record *coroutine,
     kind = call_site ? COINSTR_EVENT_RESUME_CALLED : COINSTR_EVENT_RESUME_TRANSFER;
   if (!coinstr_current(lane))
     coinstr_follow_chain(lane, coroutine, kind == COINSTR_EVENT_RESUME_TRANSFER);
-  if (site == coroutine->entry + INITIAL_ORDINAL)
+  if (coinstr_is_unstarted(coroutine))
     coinstr_note_starter(lane, coroutine,
                          lane->shared.suspending_site || kind == COINSTR_EVENT_RESUME_TRANSFER);
   if (call_site && UNLIKELY(call_site != lane->call_site)) {
@@ -96,10 +94,6 @@ HOT void coinstr_enter_again(struct lane *lane, coroutine_record *coroutine,
     coinstr_write_event(lane, COINSTR_EVENT_CALLER, call_site, 0, 0, 0);
   }
   coinstr_write_event(lane, kind, site, coroutine->id, 4, COUNTED);
-}
-
-HOT bool coinstr_points_at(uint64_t pointer, const coroutine_record *coroutine) {
-  return ((pointer - coroutine->frame_address) & ~(uint64_t)PROMISE_OFFSET) == 0;
 }
 
 // The usual await, of a child that has just been made, is recognised here and so reaches the

@@ -5,8 +5,8 @@
 // RUN: %coinstr report --json trace | jq -e '[.losses[]] | all(. == 0)'
 // RUN: (%coinstr check --json trace || true) | jq -e '[.findings[] | select(.kind == "leak")] == []'
 
+#include "Inputs/work.h"
 #include "coinstr.h"
-#include "work.h"
 
 #include <csetjmp>
 #include <pthread.h>

@@ -25,7 +25,7 @@
 // SAME-PID: created=2
 // SAME-PID-NEXT: created=4
 
-#include "work.h"
+#include "Inputs/work.h"
 
 int main() {
   run_steps(1);

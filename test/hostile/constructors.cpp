@@ -7,7 +7,7 @@
 // RUN: %coinstr report --json trace | %{counts} | FileCheck %s
 // CHECK: created=17 finished=17 live=0 resumes=17 hops=0
 
-#include "work.h"
+#include "Inputs/work.h"
 
 #include <thread>
 

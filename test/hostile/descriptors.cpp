@@ -10,7 +10,7 @@
 // RUN: (ulimit -f 600; COINSTR_OPTIONS=output=cut ./app)
 // RUN: test ! -s elsewhere/data
 
-#include "work.h"
+#include "Inputs/work.h"
 
 #include <fcntl.h>
 

@@ -10,7 +10,7 @@
 // PARENT: created=[[N]] finished=[[N]] live=0 resumes=[[N]] hops=0
 // CHECK: 30 created=300 finished=300 resumes=300 hops=0
 
-#include "work.h"
+#include "Inputs/work.h"
 
 #include <atomic>
 #include <csignal>

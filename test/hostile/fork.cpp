@@ -16,8 +16,8 @@
 // CHECK-NEXT: created=5 finished=5 live=3 resumes=5 hops=0
 // LABEL: 70 inherited
 
+#include "Inputs/work.h"
 #include "coinstr.h"
-#include "work.h"
 
 Task<> forks(const Task<> &waiting, pid_t &child) {
   coinstr_set_label("inherited");

@@ -7,7 +7,7 @@
 // RUN: test "$(stat -c %%s trace)" -lt 12000000
 // CHECK: created=200000 finished=200000 live=0 resumes=200000 hops=0
 
-#include "work.h"
+#include "Inputs/work.h"
 
 #include <pthread.h>
 #include <sys/resource.h>

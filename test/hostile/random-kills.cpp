@@ -3,7 +3,7 @@
 // RUN: %{build_app}
 // RUN: %python %S/Inputs/kill_at_random.py ./app ${KILLS:-1000}
 
-#include "work.h"
+#include "Inputs/work.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -6,7 +6,7 @@
 // RUN: jq -e '.coroutines | .created == .finished and .live == 0' report
 // RUN: jq -e '.losses.coroutines > 0' report
 
-#include "work.h"
+#include "Inputs/work.h"
 
 #include <atomic>
 #include <csignal>

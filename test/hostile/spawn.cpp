@@ -19,7 +19,7 @@
 // EXEC-NEXT: created=5
 // EXEC-NOT: created
 
-#include "work.h"
+#include "Inputs/work.h"
 
 #include <spawn.h>
 #include <string>

@@ -17,7 +17,7 @@ struct Maybe {
   bool await_suspend(std::coroutine_handle<>);
   void await_resume();
   long secret;
-  void *pointer;
+  void *pointers[1];
 };
 
 // DATA-DAG: c"maybe()\00"

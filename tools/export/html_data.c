@@ -2,6 +2,7 @@
 
 #include "export/export.h"
 #include "model/names.h"
+#include "model/pools.h"
 #include "support/text.h"
 #include "views/common.h"
 #include "views/stack_text.h"
@@ -111,6 +112,7 @@ struct route {
   const char *from; // Both interned.
   const char *to;
   uint64_t hops;
+  bool leaves_pool;
 };
 
 static int compare_routes(const void *left, const void *right) {
@@ -129,7 +131,7 @@ static void write_routes(struct json_writer *json, struct places *places,
     routes[i] = (struct route){place_number(places, &route->site->site),
                                text_intern(thread_title(totals, route->from_name, route->from_tid)),
                                text_intern(thread_title(totals, route->to_name, route->to_tid)),
-                               route->hops};
+                               route->hops, route_leaves_pool(route)};
   }
   qsort(routes, count, sizeof *routes, compare_routes);
   json_begin_array(json, "routes");
@@ -143,6 +145,7 @@ static void write_routes(struct json_writer *json, struct places *places,
     json_string(json, NULL, routes[i].from);
     json_string(json, NULL, routes[i].to);
     json_uint(json, NULL, routes[i].hops);
+    json_bool(json, NULL, routes[i].leaves_pool);
     json_end_array(json);
   }
   json_end_array(json);

@@ -21,8 +21,8 @@ function totalsBy(items, key, figure) {
 
 function linkPlaces() {
   for (const row of [...data.functions, ...data.sites]) row.place = data.places[row.place];
-  data.routes = data.routes.map(([place, from, to, hops]) =>
-    ({place: data.places[place], from, to, hops}));
+  data.routes = data.routes.map(([place, from, to, hops, leavesPool]) =>
+    ({place: data.places[place], from, to, hops, leavesPool}));
   const own = data.functions.filter(row => row.place.isUser);
   mostBy(own.length ? own : data.functions, row => row.count + 1).forEach((row, rank) => {
     row.place.color = `--series-${rank % SERIES_COLORS}`;

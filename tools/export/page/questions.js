@@ -75,10 +75,18 @@ function commonestRoute(place) {
 function showHops() {
   const hops = sum(data.sites, site => site.hops);
   const sites = mostBy(preferOwn(data.sites.filter(site => site.hops)), site => site.hops, 4);
+  // Routine hops within a pool would hide the one that matters.
+  const crossings = mostBy(
+    preferOwn(data.routes.filter(route => route.leavesPool && route.place.kind !== "initial" &&
+                                          !sites.some(site => site.place === route.place))),
+    route => route.hops, 2);
   fill(find("#hops > div"),
     answer(hops ? `${formatShare(hops, sum(data.sites, site => site.count))} of resumes came on ` +
                   "another thread."
                 : "Every coroutine came back on the thread that it left."),
     titled("Sites that hop, and their commonest route", sites.map(({place, hops}) =>
-      ({place, value: hops, text: formatCount(hops), detail: commonestRoute(place)}))));
+      ({place, value: hops, text: formatCount(hops), detail: commonestRoute(place)}))),
+    ...crossings.length ? [titled("Hops to another pool of threads",
+      crossings.map(({place, from, to, hops}) =>
+        ({place, value: hops, text: formatCount(hops), detail: `${from} → ${to}`})))] : []);
 }
