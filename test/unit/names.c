@@ -1,4 +1,4 @@
-#include "model/names.h"
+#include "reader/names.h"
 
 #include <setjmp.h>
 

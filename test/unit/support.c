@@ -3,7 +3,6 @@
 #include "support/text.h"
 #include "support/units.h"
 
-#include <math.h>
 #include <setjmp.h>
 #include <stdlib.h>
 
@@ -91,8 +90,6 @@ static void json_is_valid_for_any_bytes(void **state) {
   json_begin_array(&json, "b");
   json_uint(&json, NULL, UINT64_MAX);
   json_id(&json, NULL, 0);
-  json_double(&json, NULL, NAN);
-  json_double(&json, NULL, 0.5);
   json_end_array(&json);
   json_bool(&json, "c", false);
   json_end_object(&json);
@@ -100,7 +97,7 @@ static void json_is_valid_for_any_bytes(void **state) {
   json_string(&json, NULL, "</script>");
   fclose(json.out);
   assert_string_equal(text, "{\"a\":\"<é\\\"\\\\\\u000a\\u007f\\u009b\\ufffd\\ufffd\","
-                            "\"b\":[18446744073709551615,null,null,0.5],\"c\":false}\n"
+                            "\"b\":[18446744073709551615,null],\"c\":false}\n"
                             "\"\\u003c/script\\u003e\"\n");
   free(text);
 }

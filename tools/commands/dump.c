@@ -1,6 +1,6 @@
 #include "views/dump.h"
 #include "commands/command.h"
-#include "model/names.h"
+#include "reader/names.h"
 #include "support/units.h"
 #include "views/common.h"
 

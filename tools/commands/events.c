@@ -1,6 +1,6 @@
 #include "commands/command.h"
-#include "model/names.h"
 #include "reader/history.h"
+#include "reader/names.h"
 #include "support/text.h"
 #include "support/units.h"
 #include "views/common.h"

@@ -1,8 +1,8 @@
 #include "views/report.h"
 #include "commands/command.h"
 #include "model/findings.h"
-#include "model/names.h"
 #include "model/pools.h"
+#include "reader/names.h"
 #include "views/common.h"
 
 #include <string.h>

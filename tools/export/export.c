@@ -1,7 +1,7 @@
 #include "export/export.h"
 
 #include "export/progress.h"
-#include "model/names.h"
+#include "reader/names.h"
 #include "reader/snapshot.h"
 #include "support/error.h"
 #include "support/text.h"

@@ -1,8 +1,8 @@
 #include "export/html_data.h"
 
 #include "export/export.h"
-#include "model/names.h"
 #include "model/pools.h"
+#include "reader/names.h"
 #include "support/text.h"
 #include "views/common.h"
 #include "views/stack_text.h"

@@ -1,7 +1,7 @@
 #include "export/html_places.h"
 
 #include "export/export.h"
-#include "model/names.h"
+#include "reader/names.h"
 #include "support/text.h"
 
 enum { MAX_FULL_NAME_COLUMNS = 400 };

@@ -3,7 +3,7 @@
 #include "export/export.h"
 #include "export/perfetto_clock.h"
 #include "export/perfetto_event.h"
-#include "model/names.h"
+#include "reader/names.h"
 #include "support/text.h"
 
 #include <string.h>

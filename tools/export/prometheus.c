@@ -2,7 +2,7 @@
 // The limit keeps those that appeared first: a choice by size would change between scrapes, and a
 // counter that falls reads as a restart.
 #include "export/export.h"
-#include "model/names.h"
+#include "reader/names.h"
 #include "support/text.h"
 
 #include <inttypes.h>

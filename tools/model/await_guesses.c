@@ -1,7 +1,7 @@
 // Guesses who awaits a coroutine that no awaiter points at, as under when_all. Having created it is
 // not enough: a server creates each session, and then waits for the next connection.
 #include "model/await_graph.h"
-#include "model/names.h"
+#include "reader/names.h"
 
 enum { MAX_WRAPPERS = 4, MAX_VISITS = 64 };
 

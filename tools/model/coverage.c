@@ -1,7 +1,7 @@
 #include "model/coverage.h"
 
 #include "model/coverage_uses.h"
-#include "model/names.h"
+#include "reader/names.h"
 #include "support/error.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "model/coverage_uses.h"
 
-#include "model/names.h"
+#include "reader/names.h"
 
 #include <string.h>
 

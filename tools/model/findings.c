@@ -1,7 +1,7 @@
 // Merges what each trace submits.
 #include "model/findings_sources.h"
-#include "model/names.h"
 #include "model/totals_index.h"
+#include "reader/names.h"
 
 #include <string.h>
 

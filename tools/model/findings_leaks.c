@@ -1,6 +1,6 @@
 // A leak is a tree of the await graph that is still there at a normal exit.
 #include "model/findings_sources.h"
-#include "model/names.h"
+#include "reader/names.h"
 
 struct tree {
   uint64_t bytes;

@@ -1,6 +1,6 @@
 // Says what a finding is, and what to do about it.
 #include "model/findings_sources.h"
-#include "model/names.h"
+#include "reader/names.h"
 #include "support/text.h"
 #include "support/units.h"
 

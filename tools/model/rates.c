@@ -1,6 +1,6 @@
 #include "model/rates.h"
 
-#include "model/names.h"
+#include "reader/names.h"
 
 struct interval {
   const struct totals *earlier;

@@ -1,5 +1,5 @@
-#include "model/names.h"
 #include "model/replay_internal.h"
+#include "reader/names.h"
 
 enum {
   EVENTS_PER_PROGRESS = 1 << 14,

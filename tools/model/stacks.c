@@ -1,6 +1,6 @@
 #include "model/stacks.h"
 
-#include "model/names.h"
+#include "reader/names.h"
 
 // How far a shared coroutine's own stack is repeated below each further waiter.
 enum { MAX_SHARED_DEPTH = 64 };

@@ -1,6 +1,6 @@
 #include "model/suppressions.h"
 
-#include "model/names.h"
+#include "reader/names.h"
 #include "support/error.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
-#include "model/names.h"
 #include "native/binaries.h"
+#include "reader/names.h"
 #include "support/demangle.h"
 #include "support/text.h"
 

@@ -5,7 +5,6 @@
 #include "support/text.h"
 
 #include <glib.h>
-#include <math.h>
 
 static inline bool is_plain(const struct json_writer *json, char byte) {
   return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\' &&
@@ -115,12 +114,6 @@ void json_id(struct json_writer *json, const char *key, uint64_t id) {
     json_uint(json, key, id);
   else
     write_literal(json, key, "null");
-}
-
-void json_double(struct json_writer *json, const char *key, double value) {
-  char text[G_ASCII_DTOSTR_BUF_SIZE];
-  write_literal(json, key,
-                isfinite(value) ? g_ascii_formatd(text, sizeof text, "%.15g", value) : "null");
 }
 
 void json_bool(struct json_writer *json, const char *key, bool value) {

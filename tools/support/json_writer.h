@@ -30,7 +30,6 @@ void json_end_array(struct json_writer *json);
 void json_string(struct json_writer *json, const char *key, const char *text); // NULL is null.
 void json_uint(struct json_writer *json, const char *key, uint64_t value);
 void json_id(struct json_writer *json, const char *key, uint64_t id); // 0 is null.
-void json_double(struct json_writer *json, const char *key, double value);
 void json_bool(struct json_writer *json, const char *key, bool value);
 
 #endif

@@ -3,7 +3,7 @@
 #define COINSTR_VIEWS_COVERAGE_H
 
 #include "model/coverage.h"
-#include "model/names.h"
+#include "reader/names.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #ifndef COINSTR_VIEWS_DUMP_H
 #define COINSTR_VIEWS_DUMP_H
 
-#include "native/activity.h"
+#include "model/activity.h"
 #include "views/stack_text.h"
 
 struct dump {

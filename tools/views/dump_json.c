@@ -1,5 +1,5 @@
-#include "model/names.h"
 #include "native/frames_json.h"
+#include "reader/names.h"
 #include "views/common.h"
 #include "views/dump.h"
 

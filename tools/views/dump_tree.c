@@ -1,5 +1,5 @@
 // Stacks merged at their roots, which shows fan-out.
-#include "model/names.h"
+#include "reader/names.h"
 #include "support/text.h"
 #include "support/units.h"
 #include "views/dump.h"

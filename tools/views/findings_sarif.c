@@ -1,5 +1,5 @@
 // SARIF 2.1.0, as code-scanning tools read it.
-#include "model/names.h"
+#include "reader/names.h"
 #include "views/findings.h"
 
 #include <string.h>

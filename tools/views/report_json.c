@@ -1,5 +1,5 @@
-#include "model/names.h"
 #include "model/pools.h"
+#include "reader/names.h"
 #include "views/common.h"
 #include "views/report.h"
 

@@ -1,5 +1,5 @@
-#include "model/names.h"
 #include "model/pools.h"
+#include "reader/names.h"
 #include "support/table.h"
 #include "support/units.h"
 #include "views/common.h"

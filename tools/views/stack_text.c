@@ -1,6 +1,6 @@
 #include "views/stack_text.h"
 
-#include "model/names.h"
+#include "reader/names.h"
 #include "support/text.h"
 #include "support/units.h"
 

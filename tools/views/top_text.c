@@ -1,4 +1,4 @@
-#include "model/names.h"
+#include "reader/names.h"
 #include "support/table.h"
 #include "support/units.h"
 #include "views/common.h"

@@ -1,4 +1,4 @@
-#include "native/activity.h"
+#include "model/activity.h"
 
 #include "native/threads.h"
 #include "native/unwind.h"

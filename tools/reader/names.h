@@ -1,7 +1,7 @@
 // How functions and places are named for people. Results are interned: never free them. They may
 // hold control characters, as the names do.
-#ifndef COINSTR_MODEL_NAMES_H
-#define COINSTR_MODEL_NAMES_H
+#ifndef COINSTR_READER_NAMES_H
+#define COINSTR_READER_NAMES_H
 
 #include "reader/records.h"
 

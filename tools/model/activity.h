@@ -1,6 +1,6 @@
 // What the threads of a trace are, or were, doing for its coroutines.
-#ifndef COINSTR_NATIVE_ACTIVITY_H
-#define COINSTR_NATIVE_ACTIVITY_H
+#ifndef COINSTR_MODEL_ACTIVITY_H
+#define COINSTR_MODEL_ACTIVITY_H
 
 #include "model/live.h"
 #include "native/symbols.h"
