@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -36,6 +37,8 @@ config.available_features.add(f"llvm-{site['llvm_version']}")
 config.available_features.add(os.uname().machine)
 if os.geteuid() == 0:
     config.available_features.add("root")
+    if subprocess.run(["unshare", "-m", "true"], capture_output=True).returncode == 0:
+        config.available_features.add("namespaces")
 if (libcxx / "include/c++/v1").is_dir():
     config.available_features.add("libcxx")
 

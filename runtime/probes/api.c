@@ -47,10 +47,7 @@ static void relabel(struct lane *lane, coroutine_record *coroutine, const char *
   coinstr_end_change(coroutine, version);
   coinstr_drop_label(lane, old_label);
   coinstr_trim(&lane->free_labels, COINSTR_POOL_LABELS);
-
-  coinstr_prepare_history(lane, 0, length);
-  coinstr_copy(coinstr_begin_event(lane, COINSTR_EVENT_LABEL, length), text, length);
-  PUBLISH(lane->block->fill, lane->block->fill + COINSTR_EVENT_HEAD_BYTES + length);
+  coinstr_write_label(lane);
 }
 
 COINSTR_EXPORT void coinstr_set_label(const char *label) {

@@ -138,6 +138,8 @@ static void move_in(struct lane *lane) {
   coinstr_watch_thread(lane);
   coinstr_inherit_stack(lane);
   coinstr_open_history(lane);
+  if (coinstr_current(lane))
+    coinstr_write_label(lane);
 }
 
 static struct lane *acquire_lane(void) {

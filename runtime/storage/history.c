@@ -1,5 +1,6 @@
 #include "storage/history.h"
 
+#include "base/text.h"
 #include "probes/coroutine.h"
 #include "process/process.h"
 #include "storage/pools.h"
@@ -163,6 +164,15 @@ void coinstr_prepare_history(struct lane *lane, uint64_t id, uint32_t extra_byte
     begin_block(lane);
   if (id)
     state_id(lane, id);
+}
+
+void coinstr_write_label(struct lane *lane) {
+  const struct coinstr_label_record *label = (const void *)coinstr_current(lane)->label_address;
+  const char *text = label ? label->text : "";
+  uint32_t length = (uint32_t)coinstr_length(text, sizeof label->text);
+  coinstr_prepare_history(lane, 0, length);
+  coinstr_copy(coinstr_begin_event(lane, COINSTR_EVENT_LABEL, length), text, length);
+  PUBLISH(lane->block->fill, lane->block->fill + COINSTR_EVENT_HEAD_BYTES + length);
 }
 
 void coinstr_write_epoch(struct lane *lane) {

@@ -58,6 +58,9 @@ void coinstr_prepare_history(struct lane *lane, uint64_t id, uint32_t extra_byte
 // Makes the lane's time the start of a new epoch.
 void coinstr_write_epoch(struct lane *lane);
 
+// States the current coroutine's label.
+void coinstr_write_label(struct lane *lane);
+
 // Lets other lanes have the block.
 void coinstr_release_block(struct lane *lane);
 

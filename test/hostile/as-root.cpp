@@ -1,5 +1,5 @@
 // A full disk, dropped privileges, a setuid program, and one PID in two containers.
-// REQUIRES: root
+// REQUIRES: namespaces
 // RUN: %{build_app}
 // RUN: %clangxx -g -O1 %instrument %S/Inputs/steps.cpp %runtime -o steps
 
