@@ -33,10 +33,10 @@ static bool has_switched(const struct coinstr_thread_usage *a,
 // Returns whether the time in the queue is known. The costly read of it is needless for a thread
 // that never left its CPU.
 static bool sample(const struct lane *lane, struct coinstr_thread_usage *usage,
-                   uint64_t *major_faults) {
+                   struct paging *paging) {
   struct rusage counts;
   syscall(SYS_getrusage, RUSAGE_THREAD, &counts);
-  *major_faults = (uint64_t)counts.ru_majflt;
+  *paging = (struct paging){(uint64_t)counts.ru_majflt, (uint64_t)counts.ru_inblock};
   usage->cpu_ns = coinstr_system_ns(CLOCK_THREAD_CPUTIME_ID);
   usage->voluntary_switches = (uint64_t)counts.ru_nvcsw;
   usage->involuntary_switches = (uint64_t)counts.ru_nivcsw;
@@ -47,12 +47,12 @@ struct absence coinstr_update_usage(struct lane *lane) {
   const struct coinstr_thread_usage before = lane->shared.usage;
   struct coinstr_thread_usage usage = before;
   usage.at_ns = lane->shared.now_ns;
-  uint64_t major_faults = 0;
+  struct paging paging = {0};
   bool knows_queue = false;
   // A system call invites preemption, and figures from either side of one would not add up.
   for (int i = 0; i < SAMPLE_TRIES; i++) {
     uint64_t start_ns = usage.at_ns;
-    knows_queue = sample(lane, &usage, &major_faults);
+    knows_queue = sample(lane, &usage, &paging);
     usage.at_ns = coinstr_clock_now(&lane->clock);
     if (excess(usage.at_ns, start_ns) < QUICK_SAMPLE_NS)
       break;
@@ -63,10 +63,12 @@ struct absence coinstr_update_usage(struct lane *lane) {
   uint64_t sleeps = usage.voluntary_switches - before.voluntary_switches;
   // A thread that never slept was kept from running, if only by a hypervisor.
   uint64_t queued_ns = sleeps ? excess(usage.queued_ns, before.queued_ns) : absent_ns;
-  // Waiting for a page is slow, but it is no call.
-  bool has_called = sleeps > major_faults - lane->major_faults;
+  // Waiting for a page is slow, but it is no call. A fresh page of the trace is a major fault too,
+  // though one that reads nothing and does not sleep.
+  bool has_read = paging.blocks_read != lane->paging.blocks_read;
+  bool has_called = sleeps > (has_read ? paging.major_faults - lane->paging.major_faults : 0);
   lane->shared.usage = usage;
-  lane->major_faults = major_faults;
+  lane->paging = paging;
   return (struct absence){excess(queued_ns, excess(usage.at_ns, lane->shared.now_ns)),
                           has_called ? excess(absent_ns, queued_ns) : 0};
 }

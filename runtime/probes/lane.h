@@ -54,6 +54,11 @@ struct burden {
   struct ongoing blocking;
 };
 
+struct paging {
+  uint64_t major_faults;
+  uint64_t blocks_read;
+};
+
 struct held_lock {
   uint64_t address;
   uint64_t owner_id;
@@ -106,7 +111,7 @@ struct lane {
   // By slow paths.
   uint32_t index;
   uint64_t period_ns;
-  uint64_t major_faults; // When shared.usage was read.
+  struct paging paging; // When shared.usage was read.
   struct coinstr_thread_record *thread;
   struct table routes;
   struct coinstr_block_record *released_block;

@@ -26,7 +26,7 @@ Detached sleeps(Queue &queue) {
   for (int i = 0; i < 100; i++) {
     // CHECK: blocking-call sleeps(Queue&) line [[@LINE+1]] x800:
     co_await queue.yield();
-    sleep_ms(6);
+    sleep_ms(15); // A thread that is preempted on its way to sleep sleeps that much less.
     co_await queue.yield();
   }
 }
