@@ -3,7 +3,6 @@
 #include "coroutines/locks.h"
 
 #include "lock_abi.h"
-#include "support/llvm_extras.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -135,12 +134,7 @@ static LLVMValueRef has_succeeded(const struct ir *ir, LLVMValueRef call) {
 }
 
 static void probe_lock(const struct ir *ir, LLVMValueRef call, enum coinstr_lock_kind kind) {
-  LLVMValueRef next = LLVMGetNextInstruction(call);
-  if (LLVMIsAInvokeInst(call))
-    next = LLVMGetBasicBlockTerminator(
-        coinstr_split_edge(LLVMGetInstructionParent(call), LLVMGetNormalDest(call)));
-  ir_build_before(ir, call);
-  LLVMPositionBuilderBefore(ir->builder, next);
+  ir_build_after(ir, call);
   call_guarded(ir, "locked", call, kind, has_succeeded(ir, call));
 }
 

@@ -17,7 +17,7 @@ bool instrument_long_jumps(const struct ir *ir, LLVMValueRef function) {
     changed = true;
     ir_build_before(ir, call);
     LLVMValueRef id = ir_call_probe(ir, "before_setjmp", ir->i64, NULL, 0);
-    ir_build_before(ir, LLVMGetNextInstruction(call));
+    ir_build_after(ir, call);
     IR_CALL_PROBE(ir, "after_setjmp", NULL, id);
   }
   return changed;

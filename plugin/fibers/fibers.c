@@ -22,18 +22,6 @@ static void call_probe(const struct ir *ir, const char *name) {
   ir_call_probe(ir, name, NULL, NULL, 0);
 }
 
-// Builds from now on where a call has returned.
-static void build_after(const struct ir *ir, LLVMValueRef call) {
-  LLVMValueRef next = LLVMGetNextInstruction(call);
-  if (LLVMIsAInvokeInst(call))
-    next = LLVMGetBasicBlockTerminator(
-        coinstr_split_edge(LLVMGetInstructionParent(call), LLVMGetNormalDest(call)));
-  ir_build_before(ir, call);
-  LLVMMetadataRef location = LLVMGetCurrentDebugLocation2(ir->builder);
-  LLVMPositionBuilderBefore(ir->builder, next);
-  LLVMSetCurrentDebugLocation2(ir->builder, location);
-}
-
 static bool is_must_tail(LLVMValueRef instruction) {
   return instruction && LLVMIsACallInst(instruction) &&
          LLVMGetTailCallKind(instruction) == LLVMTailCallKindMustTail;
@@ -110,13 +98,13 @@ static void instrument_handle_call(struct fibers *fibers, LLVMValueRef call,
   ir_build_before(ir, call);
   if (row->role == ROLE_CREATE) {
     announce_entry(&fibers->entries, call, operand_of(call, row->entry));
-    build_after(ir, call);
+    ir_build_after(ir, call);
     IR_CALL_PROBE(ir, "handle_created", NULL, as_pointer(ir, handle),
                   ir_i32(ir, (row->handle.is_indirect ? COINSTR_HANDLE_IS_INDIRECT : 0) |
                                  (row->entry.is_indirect ? COINSTR_ENTRY_IS_INDIRECT : 0)));
   } else if (row->role == ROLE_RESUME) {
     LLVMValueRef fiber = IR_CALL_PROBE(ir, "handle_enter", ir->pointer, as_pointer(ir, handle));
-    build_after(ir, call);
+    ir_build_after(ir, call);
     IR_CALL_PROBE(ir, "handle_leave", NULL, fiber);
   } else {
     IR_CALL_PROBE(ir, row->role == ROLE_RESET ? "handle_reset" : "handle_destroy", NULL,
@@ -153,7 +141,7 @@ static void instrument_call(struct fibers *fibers, LLVMValueRef call, const stru
       instrument_handle_call(fibers, call, row);
   } else if (row->role == ROLE_SPAWN) {
     announce_entry(&fibers->entries, call, NULL);
-    build_after(ir, call);
+    ir_build_after(ir, call);
     call_probe(ir, "may_have_created");
   } else if (row->role == ROLE_EXIT) {
     ir_build_before(ir, call);
@@ -163,7 +151,7 @@ static void instrument_call(struct fibers *fibers, LLVMValueRef call, const stru
   } else if (row->role != ROLE_INNER && is_users(caller) &&
              !has_role(fibers, caller, ROLE_RESUME) && announce_switch(fibers, call) &&
              row->role != ROLE_SWITCH) {
-    build_after(ir, call);
+    ir_build_after(ir, call);
     call_probe(ir, "may_have_switched");
   }
 }
@@ -278,7 +266,7 @@ static void instrument_make_fcontext(struct fibers *fibers, LLVMValueRef call) {
     return;
   bool is_greeted = matches("boost::context::detail::create_*", caller);
   announce_entry(&fibers->entries, call, is_greeted ? NULL : LLVMGetOperand(call, 2));
-  build_after(ir, call);
+  ir_build_after(ir, call);
   IR_CALL_PROBE(ir, "context_made", NULL, ir_i32(ir, is_greeted));
 }
 

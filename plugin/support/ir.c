@@ -95,6 +95,17 @@ void ir_build_before(const struct ir *ir, LLVMValueRef instruction) {
   LLVMSetCurrentDebugLocation2(ir->builder, LLVMInstructionGetDebugLoc(instruction));
 }
 
+void ir_build_after(const struct ir *ir, LLVMValueRef call) {
+  LLVMValueRef next = LLVMGetNextInstruction(call);
+  if (LLVMIsAInvokeInst(call))
+    next = LLVMGetBasicBlockTerminator(
+        coinstr_split_edge(LLVMGetInstructionParent(call), LLVMGetNormalDest(call)));
+  ir_build_before(ir, call);
+  LLVMMetadataRef location = LLVMGetCurrentDebugLocation2(ir->builder);
+  LLVMPositionBuilderBefore(ir->builder, next);
+  LLVMSetCurrentDebugLocation2(ir->builder, location);
+}
+
 LLVMValueRef ir_peek(const struct ir *ir, LLVMTypeRef type, LLVMValueRef address) {
   LLVMValueRef load = LLVMBuildLoad2(ir->builder, type, address, "");
   LLVMSetMetadata(load, LLVMGetMDKindIDInContext(ir->context, "nosanitize", strlen("nosanitize")),

@@ -60,6 +60,9 @@ LLVMValueRef ir_i64(const struct ir *ir, uint64_t value);
 // Builds from now on before `instruction`, with its source location.
 void ir_build_before(const struct ir *ir, LLVMValueRef instruction);
 
+// Builds from now on where a call or invoke has returned, with its source location.
+void ir_build_after(const struct ir *ir, LLVMValueRef call);
+
 // A load that is ours, not the program's: sanitizers pass over it.
 LLVMValueRef ir_peek(const struct ir *ir, LLVMTypeRef type, LLVMValueRef address);
 
