@@ -33,15 +33,6 @@ void COINSTR_PROBE(fiber_exits)(void) {
   coinstr_hints.exits = true;
 }
 
-static bool begin_timed_visit(struct visit *visit, struct lane *lane, enum coinstr_loss loss) {
-  if (!coinstr_begin_visit(visit, lane)) {
-    coinstr_count_loss(loss, 1);
-    return false;
-  }
-  coinstr_take_time(visit);
-  return true;
-}
-
 static void destroy(struct visit *visit, coroutine_record *fiber) {
   coinstr_unregister_fiber(fiber);
   enum coinstr_state state = coinstr_state_of(fiber);
@@ -72,7 +63,7 @@ static coroutine_record *create(struct visit *visit, uint32_t entry, uint32_t or
 coroutine_record *coinstr_create_fiber(struct coinstr_descriptor *descriptor,
                                        struct origin origin) {
   struct visit visit;
-  if (!begin_timed_visit(&visit, coinstr_enter(), COINSTR_LOST_COROUTINES))
+  if (!coinstr_begin_timed_visit(&visit, coinstr_enter(), COINSTR_LOST_COROUTINES))
     return NULL;
   uint32_t entry = coinstr_entry_site(visit.lane, descriptor);
   return create(&visit, entry, coinstr_record_origin(visit.lane, origin, entry), 0);
@@ -90,7 +81,7 @@ coroutine_record *coinstr_create_hinted_fiber(uint64_t key) {
     return NULL;
   }
   struct visit visit;
-  if (!begin_timed_visit(&visit, coinstr_enter(), COINSTR_LOST_COROUTINES))
+  if (!coinstr_begin_timed_visit(&visit, coinstr_enter(), COINSTR_LOST_COROUTINES))
     return NULL;
   uint32_t entry = is_listed ? coinstr_entry_site(visit.lane, listed->descriptor)
                              : coinstr_entry_site_at(visit.lane, function);
@@ -99,14 +90,14 @@ coroutine_record *coinstr_create_hinted_fiber(uint64_t key) {
 
 void coinstr_reset_fiber(coroutine_record *fiber) {
   struct visit visit;
-  if (begin_timed_visit(&visit, coinstr_enter(), COINSTR_LOST_COROUTINES))
+  if (coinstr_begin_timed_visit(&visit, coinstr_enter(), COINSTR_LOST_COROUTINES))
     create(&visit, fiber->entry, fiber->origin, fiber->frame_address);
 }
 
 void coinstr_destroy_fiber(coroutine_record *fiber) {
   struct visit visit;
   if (!fiber || coinstr_state_of(fiber) == COINSTR_STATE_RUNNING ||
-      !begin_timed_visit(&visit, coinstr_enter(), COINSTR_LOST_PROBES))
+      !coinstr_begin_timed_visit(&visit, coinstr_enter(), COINSTR_LOST_PROBES))
     return;
   destroy(&visit, fiber);
   coinstr_end_visit(&visit);
@@ -138,7 +129,7 @@ static uint64_t pause_guests(struct visit *visit, const coroutine_record *fiber)
 void coinstr_leave_fiber_slowly(struct lane *lane, coroutine_record *fiber,
                                 struct stack_mark mark) {
   struct visit visit;
-  if (begin_timed_visit(&visit, lane, COINSTR_LOST_PROBES)) {
+  if (coinstr_begin_timed_visit(&visit, lane, COINSTR_LOST_PROBES)) {
     struct pause pause = {.first = mark.pc, .second = mark.frame};
     if (coinstr_hints.exits)
       pause = (struct pause){.site = fiber->entry + COINSTR_FIBER_FINAL, .is_final = true};

@@ -172,6 +172,10 @@ void coinstr_forget_reading(void);
 
 void coinstr_name_thread(struct lane *lane);
 
+static inline struct coinstr_block_record *coinstr_spare_of(struct lane *lane) {
+  return (struct coinstr_block_record *)((char *)lane + COINSTR_LANE_SPARE_OFFSET);
+}
+
 HOT struct coinstr_coroutine_record *coinstr_current(const struct lane *lane) {
   return (struct coinstr_coroutine_record *)lane->shared.current_address;
 }

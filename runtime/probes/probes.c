@@ -1,5 +1,5 @@
 // The fast path of each probe. It first tests for anything unusual, and leaves all of that to its
-// slow path by a tail call, so that what remains needs no call, lock or stack frame.
+// slow path by a tail call, so that what remains needs no call or lock.
 #include "probes/fast_paths.h"
 #include "probes/slow_paths.h"
 #include "process/process.h"

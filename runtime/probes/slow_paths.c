@@ -7,14 +7,6 @@
 #include "process/process.h"
 #include "storage/sites.h"
 
-// For a coroutine that is traced.
-static bool begin_visit_or_count(struct visit *visit, struct lane *lane) {
-  bool began = coinstr_begin_visit(visit, lane);
-  if (!began)
-    coinstr_count_loss(COINSTR_LOST_PROBES, 1);
-  return began;
-}
-
 // A probe that got no lane still keeps the coroutine's state true, or it would pass for a leak.
 static void set_place_unseen(coroutine_record *coroutine, enum coinstr_state state, uint32_t site) {
   if (coinstr_state_of(coroutine) == COINSTR_STATE_RUNNING)
@@ -56,9 +48,8 @@ coroutine_record *coinstr_create_suspended_slowly(struct lane *lane,
 
 void coinstr_resume_slowly(struct lane *lane, coroutine_record *coroutine) {
   struct visit visit;
-  if (!begin_visit_or_count(&visit, lane))
+  if (!coinstr_begin_timed_visit(&visit, lane, COINSTR_LOST_PROBES))
     return;
-  coinstr_take_time(&visit);
   coinstr_visit_resume(&visit, coroutine);
   coinstr_end_visit(&visit);
 }
@@ -76,12 +67,11 @@ static void check_and_park(struct lane *lane, uint32_t site, uint64_t target) {
 static void pause_slowly(struct lane *lane, coroutine_record *coroutine, struct pause pause,
                          uint64_t target) {
   struct visit visit;
-  if (!begin_visit_or_count(&visit, lane)) {
+  if (!coinstr_begin_timed_visit(&visit, lane, COINSTR_LOST_PROBES)) {
     set_place_unseen(coroutine, pause.is_final ? COINSTR_STATE_FINISHED : COINSTR_STATE_SUSPENDED,
                      pause.site);
     return;
   }
-  coinstr_take_time(&visit);
   if (coinstr_visit_pause(&visit, coroutine, pause))
     check_and_park(visit.lane, pause.site, target);
   coinstr_end_visit(&visit);
@@ -114,8 +104,10 @@ void coinstr_park_slowly(struct lane *lane, const struct coinstr_descriptor *des
 
 void coinstr_decline_slowly(struct lane *lane, coroutine_record *coroutine) {
   struct visit visit;
-  if (!begin_visit_or_count(&visit, lane))
+  if (!coinstr_begin_visit(&visit, lane)) {
+    coinstr_count_loss(COINSTR_LOST_PROBES, 1);
     return;
+  }
   coinstr_take_time_for(&visit, (struct tenant){coroutine, coinstr_site_of(coroutine)});
   coinstr_visit_decline(&visit, coroutine);
   coinstr_end_visit(&visit);
@@ -124,11 +116,10 @@ void coinstr_decline_slowly(struct lane *lane, coroutine_record *coroutine) {
 void coinstr_destroy_slowly(struct lane *lane, coroutine_record *coroutine,
                             uint32_t final_ordinal) {
   struct visit visit;
-  if (!begin_visit_or_count(&visit, lane)) {
+  if (!coinstr_begin_timed_visit(&visit, lane, COINSTR_LOST_PROBES)) {
     set_place_unseen(coroutine, COINSTR_STATE_FREE, 0);
     return;
   }
-  coinstr_take_time(&visit);
   struct pause end = {.site = coroutine->entry + final_ordinal, .is_final = true};
   if (coinstr_visit_pause(&visit, coroutine, end) && visit.lane->held_count)
     coinstr_check_locks(visit.lane, end.site);

@@ -31,6 +31,15 @@ void coinstr_take_time(struct visit *visit) {
                         (struct tenant){coinstr_current(lane), lane->shared.suspending_site});
 }
 
+bool coinstr_begin_timed_visit(struct visit *visit, struct lane *lane, enum coinstr_loss loss) {
+  if (!coinstr_begin_visit(visit, lane)) {
+    coinstr_count_loss(loss, 1);
+    return false;
+  }
+  coinstr_take_time(visit);
+  return true;
+}
+
 void coinstr_excuse_visit(struct visit *visit) {
   uint32_t times_locked = PEEK(coinstr_process.times_locked);
   if (visit->times_locked != times_locked)

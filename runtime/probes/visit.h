@@ -19,6 +19,9 @@ bool coinstr_begin_visit(struct visit *visit, struct lane *lane);
 void coinstr_take_time(struct visit *visit);
 void coinstr_take_time_for(struct visit *visit, struct tenant tenant);
 
+// Begins a visit and takes its time, or counts one `loss` and returns false.
+bool coinstr_begin_timed_visit(struct visit *visit, struct lane *lane, enum coinstr_loss loss);
+
 // Reads it again if the visit may have been slow, so that the program is not blamed.
 void coinstr_excuse_visit(struct visit *visit);
 

@@ -114,7 +114,7 @@ static void drop_chunk(chunk_header *chunk) {
 
 // That probe then fails every test of its fast path, and its slow path gets a new lane.
 static void disable_lane(struct lane *zeroed) {
-  zeroed->block = (struct coinstr_block_record *)((char *)zeroed + COINSTR_LANE_SPARE_OFFSET);
+  zeroed->block = coinstr_spare_of(zeroed);
   zeroed->graves = coinstr_process.graves;
 }
 

@@ -7,10 +7,6 @@
 
 enum { CLAIM_TRIES = 64 };
 
-static struct coinstr_block_record *spare_of(struct lane *lane) {
-  return (struct coinstr_block_record *)((char *)lane + COINSTR_LANE_SPARE_OFFSET);
-}
-
 static uint64_t count_of(const struct coinstr_block_record *block) {
   return block->fill >> 32;
 }
@@ -56,13 +52,13 @@ static struct coinstr_block_record *reuse_oldest_block(struct ring *ring) {
 static void use_block(struct lane *lane, struct coinstr_block_record *block, uint32_t bytes) {
   lane->block = block;
   lane->fill_limit = bytes - offsetof(struct coinstr_block_record, events) - PROBE_EVENT_BYTES;
-  PUBLISH(lane->shared.block_address, block == spare_of(lane) ? 0 : (uint64_t)block);
+  PUBLISH(lane->shared.block_address, block == coinstr_spare_of(lane) ? 0 : (uint64_t)block);
 }
 
 static void empty_spare(struct lane *lane) {
   struct coinstr_trace_header *header = coinstr_header();
-  uint64_t count = count_of(spare_of(lane));
-  PUBLISH(spare_of(lane)->fill, 0);
+  uint64_t count = count_of(coinstr_spare_of(lane));
+  PUBLISH(coinstr_spare_of(lane)->fill, 0);
   if (count && header->history_bytes) {
     coinstr_count_loss(COINSTR_LOST_EVENTS, count);
   } else if (count) {
@@ -73,7 +69,7 @@ static void empty_spare(struct lane *lane) {
 
 static void leave_block(struct lane *lane) {
   struct coinstr_block_record *block = (struct coinstr_block_record *)lane->shared.block_address;
-  use_block(lane, spare_of(lane), LANE_BYTES - COINSTR_LANE_SPARE_OFFSET);
+  use_block(lane, coinstr_spare_of(lane), LANE_BYTES - COINSTR_LANE_SPARE_OFFSET);
   empty_spare(lane);
   if (!block)
     return;
