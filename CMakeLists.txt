@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 project(coinstr
-  VERSION 0.1.0
+  VERSION 0.2.0
   DESCRIPTION "Trace coroutines with one compiler flag"
   LANGUAGES C CXX)
 

@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +14,9 @@ C_SUFFIXES = {".c", ".cpp", ".h", ".hpp"}
 PYTHON = "/usr/bin/python3"
 
 Command = list[str]
+
+# A folder may include itself, abi/ and the folders before it.
+LAYERS = {"runtime": ["base", "store", "core", "checks", "process", "frontends"]}
 
 
 def checkout_files() -> list[Path]:
@@ -35,7 +39,8 @@ def standalone_flags(path: Path) -> Command:
     language = ["-std=gnu11", "-D_GNU_SOURCE="] if path.suffix == ".c" else ["-std=c++20"]
     libraries = ["pkg-config", "--cflags-only-I", "Qt6Core", "lua5.4"]
     system = subprocess.check_output(libraries, text=True).replace("-I", "-isystem").split()
-    return [*language, "-Wall", "-Wextra", "-fPIC", "-Iruntime", "-Iplugin", "-Itest/support",
+    return [*language, "-Wall", "-Wextra", "-fPIC", "-I.", "-Iabi", "-Iruntime", "-Iplugin",
+            "-Itest/support",
             "-isystem/usr/lib/llvm-19/include",
             "-isystem/usr/include/qcoro6", "-isystem/usr/include/qcoro6/qcoro", *system]
 
@@ -70,6 +75,21 @@ def lint_commands(files: list[Path], build: Path) -> list[Command]:
     ]
 
 
+def layering_faults(path: Path) -> list[str]:
+    """Includes that lead to a higher layer, or out of abi/."""
+    top, layer = (*path.parts, "")[:2]
+    if top not in ("abi", *LAYERS) or path.suffix not in C_SUFFIXES:
+        return []
+    layers = LAYERS.get(top, [])
+    if layers and layer not in layers:
+        return [f"{path}: it belongs in one of {', '.join(layers)}"]
+    allowed = ["abi", *(layers[:layers.index(layer) + 1] if layers else [])]
+    return [f"{path}:{number}: may include only from {', '.join(allowed)}"
+            for number, line in enumerate(path.read_text().splitlines(), 1)
+            if (include := re.match(r'\s*#\s*include\s*"(.*)"', line))
+            and os.path.normpath(include[1]).split("/")[0] not in allowed]
+
+
 def succeeds(command: Command) -> bool:
     result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     if result.returncode != 0:
@@ -98,7 +118,10 @@ def main() -> int:
         failures = list(pool.map(succeeds, commands)).count(False)
     if failures:
         print(f"{failures} of {len(commands)} checks failed")
-    return 1 if failures else 0
+    faults = [] if args.format else [fault for path in files for fault in layering_faults(path)]
+    for fault in faults:
+        print(fault)
+    return 1 if failures or faults else 0
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ target_link_libraries(coinstr_instrument INTERFACE coinstr_rt)
 # CMake's own run path is removed when the user's program is installed. This one stays.
 target_link_options(coinstr_instrument INTERFACE
   "$<INSTALL_INTERFACE:LINKER:-rpath,$<TARGET_FILE_DIR:coinstr::runtime>>")
-configure_file(runtime/coinstr.h include/coinstr.h COPYONLY)
+configure_file(abi/coinstr.h include/coinstr.h COPYONLY)
 
 target_link_libraries(coinstr_fibers INTERFACE coinstr_instrument)
 target_link_options(coinstr_fibers INTERFACE ${COINSTR_FIBERS_LINK_FLAGS})
@@ -52,9 +52,17 @@ write_basic_package_version_file("${package}/coinstrConfigVersion.cmake"
   COMPATIBILITY SameMinorVersion)
 
 install(TARGETS ${targets} EXPORT coinstrTargets LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
+# The name without a version is for linking by hand. A real file of that name is the runtime of
+# programs built with 0.1.0, and stays.
+install(CODE [[
+  set(link "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/lib/libcoinstr_rt.so")
+  if(IS_SYMLINK "${link}" OR NOT EXISTS "${link}")
+    file(CREATE_LINK "$<TARGET_FILE_NAME:coinstr_rt>" "${link}" SYMBOLIC)
+    list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${CMAKE_INSTALL_PREFIX}/lib/libcoinstr_rt.so")
+  endif()]])
 install(EXPORT coinstrTargets NAMESPACE coinstr:: DESTINATION lib/cmake/coinstr)
 install(FILES "${package}/coinstrConfig.cmake" "${package}/coinstrConfigVersion.cmake"
   cmake/CoinstrCheckCompiler.cmake DESTINATION lib/cmake/coinstr)
 install(FILES "${package}/coinstr.pc" "${package}/coinstr-fibers.pc" DESTINATION lib/pkgconfig)
-install(FILES runtime/coinstr.h DESTINATION include)
+install(FILES abi/coinstr.h DESTINATION include)
 install(FILES LICENSE CHANGELOG.md DESTINATION share/doc/coinstr)

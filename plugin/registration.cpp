@@ -16,6 +16,13 @@ template <bool (*Run)(LLVMModuleRef)> struct CoinstrPass : PassInfoMixin<Coinstr
   static bool isRequired() { return true; }
 };
 
+struct FreeLocalFrames : PassInfoMixin<FreeLocalFrames> {
+  static PreservedAnalyses run(Function &function, FunctionAnalysisManager & /*analyses*/) {
+    return coinstr_free_local_frames(wrap(&function)) ? PreservedAnalyses::none()
+                                                      : PreservedAnalyses::all();
+  }
+};
+
 using Instrument = CoinstrPass<coinstr_instrument>;
 using ShareReadings = CoinstrPass<coinstr_share_readings>;
 using ProbeGuards = CoinstrPass<coinstr_probe_guards>;
@@ -37,6 +44,10 @@ void registerPasses(PassBuilder &builder) {
     builder.registerOptimizerLastEPCallback(
         [](ModulePassManager &last, auto...) { last.addPass(ProbeGuards()); });
   });
+  // The last of these points in each round lies between the elision of frames and the splitting of
+  // the coroutine that they are elided into.
+  builder.registerPeepholeEPCallback(
+      [](FunctionPassManager &passes, auto...) { passes.addPass(FreeLocalFrames()); });
   builder.registerOptimizerLastEPCallback(
       [](ModulePassManager &passes, OptimizationLevel level, auto...) {
         if (level != OptimizationLevel::O0)

@@ -47,9 +47,9 @@ substitutions = {
     "clangxx": f"{llvm}/clang++ -std=c++20 -I{tests}/support",
     "opt": f"{llvm}/opt -load-pass-plugin={lib}/libcoinstr.so",
     "plugin": f"{lib}/libcoinstr.so",
-    "instrument": f"-fpass-plugin={lib}/libcoinstr.so -I{source}/runtime",
+    "instrument": f"-fpass-plugin={lib}/libcoinstr.so -I{source}/abi",
     "runtime": f"{lib}/libcoinstr_rt.a",
-    "shared_runtime": f"-L{lib} -lcoinstr_rt -Wl,-rpath,{lib}",
+    "shared_runtime": f"-L{lib} -lcoinstr_rt2 -Wl,-rpath,{lib}",
     "fibers": f"{site['fibers_link_flags']} {lib}/libcoinstr_fibers.a",
     "libcxx": f"-stdlib=libc++ -stdlib++-isystem {libcxx}/include/c++/v1"
     f" -static-libstdc++ -L{libcxx}/lib -Qunused-arguments",

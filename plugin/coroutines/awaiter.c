@@ -1,14 +1,12 @@
 #include "coroutines/awaiter.h"
 
+#include "support/llvm_extras.h"
 #include "support/names.h"
 
 #include <llvm-c/Target.h>
 #include <string.h>
 
 enum { POINTER_BYTES = 8 };
-
-// Bits that are clear in any aligned user address.
-static const uint64_t NOT_A_POINTER = 0xffff000000000007;
 
 struct offsets {
   uint64_t at[AWAITER_POINTERS];
@@ -80,16 +78,21 @@ static LLVMValueRef load_word(const struct ir *ir, LLVMValueRef awaiter, uint64_
   LLVMValueRef address =
       LLVMBuildGEP2(ir->builder, LLVMInt8TypeInContext(ir->context), awaiter, &index, 1, "");
   // Loaded as a pointer: an integer load would make the optimiser lose track of the handle.
-  LLVMValueRef word =
-      LLVMBuildPtrToInt(ir->builder, ir_peek(ir, ir->pointer, address), ir->i64, "");
-  return LLVMBuildFreeze(ir->builder, word, "");
+  return LLVMBuildFreeze(ir->builder, ir_peek(ir, ir->pointer, address), "");
+}
+
+// Bits that are clear in any aligned user address. On AArch64 the top byte may hold a tag, as
+// HWASan and memory tagging put there.
+static uint64_t bits_of_no_pointer(const struct ir *ir) {
+  return coinstr_targets_aarch64(ir->module) ? 0x00ff000000000007 : 0xffff000000000007;
 }
 
 // Keeps the user's data out of the trace.
 static LLVMValueRef only_if_pointer(const struct ir *ir, LLVMValueRef word) {
-  LLVMValueRef stray_bits = LLVMBuildAnd(ir->builder, word, ir_i64(ir, NOT_A_POINTER), "");
+  LLVMValueRef bits = LLVMBuildPtrToInt(ir->builder, word, ir->i64, "");
+  LLVMValueRef stray_bits = LLVMBuildAnd(ir->builder, bits, ir_i64(ir, bits_of_no_pointer(ir)), "");
   return LLVMBuildSelect(ir->builder, LLVMBuildIsNull(ir->builder, stray_bits, ""), word,
-                         ir_i64(ir, 0), "");
+                         LLVMConstNull(ir->pointer), "");
 }
 
 void load_awaiter_pointers(const struct ir *ir, const struct suspension *suspension,
@@ -102,7 +105,7 @@ void load_awaiter_pointers(const struct ir *ir, const struct suspension *suspens
     find_words(suspension, &found);
   LLVMValueRef awaiter = LLVMGetOperand(suspension->await_suspend, 0);
   for (unsigned i = 0; i < AWAITER_POINTERS; i++)
-    pointers[i] = ir_i64(ir, 0);
+    pointers[i] = LLVMConstNull(ir->pointer);
   for (unsigned i = 0; i < found.count; i++) {
     LLVMValueRef word = load_word(ir, awaiter, found.at[i]);
     pointers[i] = type ? word : only_if_pointer(ir, word);

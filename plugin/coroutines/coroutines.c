@@ -20,13 +20,13 @@ struct coroutine {
 static void describe(struct coroutine *coroutine, const struct shape *shape) {
   struct site *sites = coinstr_allocate(shape->count + 2, sizeof *sites);
   unsigned count = 0;
-  sites[count++] = (struct site){COINSTR_DESCRIBES_ENTRY, coroutine->function, NULL};
+  sites[count++] = (struct site){COINSTR_SITE_ENTRY, coroutine->function, NULL};
   for (unsigned i = 0; i < shape->count; i++) {
     const struct suspension *suspension = &shape->suspensions[i];
     sites[count++] = (struct site){suspension->kind, suspension->suspend, awaiter_type(suspension)};
   }
-  if (sites[count - 1].kind != COINSTR_DESCRIBES_FINAL)
-    sites[count++] = (struct site){COINSTR_DESCRIBES_FINAL, coroutine->function, NULL};
+  if (sites[count - 1].kind != COINSTR_SITE_FINAL)
+    sites[count++] = (struct site){COINSTR_SITE_FINAL, coroutine->function, NULL};
   coroutine->final_ordinal = count - 1;
   coroutine->descriptor =
       emit_descriptor(coroutine->ir, coroutine->function, sites, count, shape->promise_offset);
@@ -43,22 +43,22 @@ static void probe_creation(struct coroutine *coroutine, LLVMValueRef begin) {
       ir_call(ir, "llvm.returnaddress", ir->pointer, (LLVMValueRef[]){ir_i32(ir, 0)}, 1);
   coroutine->record = IR_CALL_PROBE(ir, "create", ir->pointer, coroutine->read_clock,
                                     coroutine->descriptor, begin, size, caller);
+  ir_only_notes(coroutine->record, 2, 1);
 }
 
 static void probe_leaving(const struct coroutine *coroutine, const struct suspension *suspension,
                           LLVMValueRef ordinal) {
   const struct ir *ir = coroutine->ir;
-  LLVMValueRef not_parked = ir_i64(ir, COINSTR_NOT_PARKED);
   ir_build_before(ir, suspension->save);
-  if (suspension->kind == COINSTR_DESCRIBES_FINAL) {
-    IR_CALL_PROBE(ir, "finish", NULL, coroutine->read_clock, coroutine->record, ordinal,
-                  not_parked);
+  if (suspension->kind == COINSTR_SITE_FINAL) {
+    IR_CALL_PROBE(ir, "finish", NULL, coroutine->read_clock, coroutine->record, ordinal);
     return;
   }
   LLVMValueRef pointers[AWAITER_POINTERS];
   load_awaiter_pointers(ir, suspension, pointers);
-  IR_CALL_PROBE(ir, "suspend", NULL, coroutine->read_clock, coroutine->record, ordinal, not_parked,
-                pointers[0], pointers[1]);
+  LLVMValueRef probe = IR_CALL_PROBE(ir, "suspend", NULL, coroutine->read_clock, coroutine->record,
+                                     ordinal, pointers[0], pointers[1]);
+  ir_only_notes(probe, 3, AWAITER_POINTERS);
 }
 
 // A symmetric transfer must stay a tail call, so its probe goes at the end of the wrapper.
@@ -68,32 +68,30 @@ static void probe_parking(const struct coroutine *coroutine, const struct suspen
   if (!transfers(suspension)) {
     ir_build_before(ir, suspension->suspend);
     IR_CALL_PROBE(ir, "parked", NULL, coroutine->read_clock, coroutine->descriptor, ordinal,
-                  ir_i64(ir, 0));
+                  LLVMConstNull(ir->pointer));
     return;
   }
   FOR_EACH_INSTRUCTION(instruction, suspension->wrapper) {
     if (!LLVMIsAReturnInst(instruction))
       continue;
     ir_build_before(ir, instruction);
-    LLVMValueRef target =
-        LLVMBuildPtrToInt(ir->builder, LLVMGetOperand(instruction, 0), ir->i64, "");
-    IR_CALL_PROBE(ir, "parked", NULL, coroutine->read_clock, coroutine->descriptor, ordinal,
-                  target);
+    LLVMValueRef probe =
+        IR_CALL_PROBE(ir, "parked", NULL, coroutine->read_clock, coroutine->descriptor, ordinal,
+                      LLVMGetOperand(instruction, 0));
+    ir_only_notes(probe, 3, 1);
   }
 }
 
 // The target is shared with other paths, such as that of a ready await.
 static void probe_edge(const struct coroutine *coroutine, const char *probe, LLVMValueRef branch,
                        LLVMBasicBlockRef target) {
-  LLVMBasicBlockRef edge = coinstr_split_edge(LLVMGetInstructionParent(branch), target);
-  ir_build_before(coroutine->ir, branch);
-  LLVMPositionBuilderBefore(coroutine->ir->builder, LLVMGetBasicBlockTerminator(edge));
+  ir_build_on_edge(coroutine->ir, branch, target);
   IR_CALL_PROBE(coroutine->ir, probe, NULL, coroutine->read_clock, coroutine->record);
 }
 
 static void probe_ways_back(const struct coroutine *coroutine,
                             const struct suspension *suspension) {
-  if (suspension->kind != COINSTR_DESCRIBES_FINAL)
+  if (suspension->kind != COINSTR_SITE_FINAL)
     probe_edge(coroutine, "resume", suspension->dispatch, suspension->resumed);
   if (suspension->decision)
     probe_edge(coroutine, "decline", suspension->decision,
@@ -113,15 +111,15 @@ static void probe_ends(const struct coroutine *coroutine) {
     } else if (ir_calls(instruction, "llvm.coro.end") &&
                !LLVMIsNull(LLVMGetOperand(instruction, 1))) {
       ir_build_before(ir, instruction);
-      IR_CALL_PROBE(ir, "finish", NULL, coroutine->read_clock, coroutine->record, ordinal,
-                    ir_i64(ir, 0));
+      IR_CALL_PROBE(ir, "finish_parked", NULL, coroutine->read_clock, coroutine->record, ordinal,
+                    LLVMConstNull(ir->pointer));
     }
   }
 }
 
 static void insert_probes(const struct ir *ir, LLVMValueRef function, const struct shape *shape) {
   struct coroutine coroutine = {
-      .ir = ir, .function = function, .read_clock = ir_i32(ir, COINSTR_READ_CLOCK)};
+      .ir = ir, .function = function, .read_clock = ir_i64(ir, COINSTR_READ_CLOCK)};
   describe(&coroutine, shape);
   LLVMAddTargetDependentFunctionAttr(function, DESCRIPTOR_ATTRIBUTE, ir_name(coroutine.descriptor));
   probe_creation(&coroutine, shape->begin);

@@ -1,14 +1,9 @@
 #include "coroutines/fuse_probes.h"
 
-#include "probe_abi.h"
+#include "abi/probes.h"
 #include "support/llvm_extras.h"
 
-enum { RECORD, ORDINAL, TARGET, FIRST_POINTER, SECOND_POINTER, MAX_ARGUMENTS = 6 };
-enum { MAX_DISTANCE = 64 };
-
-static LLVMValueRef operand(LLVMValueRef probe, unsigned which) {
-  return LLVMGetOperand(probe, 1 + which); // After the reading.
-}
+enum { ORDINAL_ARGUMENT = 2, MAX_ARGUMENTS = 6, MAX_DISTANCE = 64 };
 
 // The last instruction before `end` that is more than plain computation, or NULL if its block has
 // none. A slice must also be unable to fault, since a crash has to find the coroutine running.
@@ -20,13 +15,15 @@ static LLVMValueRef obstacle_before(LLVMValueRef end, bool minds_faults) {
   return at;
 }
 
-// Puts the probe `name`, with the arguments of `model`, in the place of `old`.
+// Puts the probe `name` in the place of `old`, with the arguments of `model` and then any `extra`.
 static LLVMValueRef replace(const struct ir *ir, LLVMValueRef old, const char *name,
-                            LLVMValueRef model) {
+                            LLVMValueRef model, LLVMValueRef extra) {
   LLVMValueRef arguments[MAX_ARGUMENTS];
   unsigned count = LLVMGetNumArgOperands(model);
   for (unsigned i = 0; i < count; i++)
     arguments[i] = LLVMGetOperand(model, i);
+  if (extra)
+    arguments[count++] = extra;
   ir_build_before(ir, old);
   LLVMValueRef made = ir_call_probe(ir, name, LLVMTypeOf(old), arguments, count);
   if (LLVMGetFirstUse(old))
@@ -35,26 +32,27 @@ static LLVMValueRef replace(const struct ir *ir, LLVMValueRef old, const char *n
   return made;
 }
 
-static bool is_parked(const struct ir *ir, LLVMValueRef leaving) {
-  return operand(leaving, TARGET) != ir_i64(ir, COINSTR_NOT_PARKED);
-}
-
 // If await_suspend came down to plain loads and stores, it cannot have given the frame to anyone,
 // so the suspension's probe can wait until after it. Returns the probe that now stands there.
 static LLVMValueRef fuse_parking(const struct ir *ir, LLVMValueRef parked) {
   LLVMValueRef leaving = obstacle_before(parked, false);
-  if (!leaving || !IR_IS_PROBE(leaving, "suspend", "finish") || is_parked(ir, leaving))
+  if (!leaving || !IR_IS_PROBE(leaving, "suspend", "finish"))
     return parked;
-  LLVMSetOperand(leaving, 1 + TARGET, operand(parked, TARGET));
-  LLVMValueRef fused = replace(ir, parked, ir_probe_name(leaving), leaving);
+  LLVMValueRef target = LLVMGetOperand(parked, LLVMGetNumArgOperands(parked) - 1);
+  LLVMValueRef fused =
+      replace(ir, parked, IR_IS_PROBE(leaving, "finish") ? "finish_parked" : "suspend_parked",
+              leaving, target);
   LLVMInstructionEraseFromParent(leaving);
   return fused;
 }
 
+// With no pointers and no target.
 static bool is_plain_initial_suspension(const struct ir *ir, LLVMValueRef leaving) {
-  return IR_IS_PROBE(leaving, "suspend") && operand(leaving, ORDINAL) == ir_i32(ir, 1) &&
-         LLVMIsNull(operand(leaving, TARGET)) && LLVMIsNull(operand(leaving, FIRST_POINTER)) &&
-         LLVMIsNull(operand(leaving, SECOND_POINTER));
+  for (unsigned i = ORDINAL_ARGUMENT + 1; i < LLVMGetNumArgOperands(leaving); i++)
+    if (!LLVMIsNull(LLVMGetOperand(leaving, i)))
+      return false;
+  return IR_IS_PROBE(leaving, "suspend_parked") &&
+         LLVMGetOperand(leaving, ORDINAL_ARGUMENT) == ir_i32(ir, 1);
 }
 
 // The resume probe that leads straight to `branch`, or NULL.
@@ -85,14 +83,14 @@ static void fuse_slice(const struct ir *ir, LLVMValueRef leaving) {
   bool is_resumed = entering ? IR_IS_PROBE(entering, "resume")
                              : remove_resumes_into(LLVMGetInstructionParent(leaving));
   if (is_resumed) {
-    replace(ir, leaving, IR_IS_PROBE(leaving, "finish") ? "resume_finish" : "resume_suspend",
-            leaving);
+    replace(ir, leaving, IR_IS_PROBE(leaving, "finish_parked") ? "resume_finish" : "resume_suspend",
+            leaving, NULL);
     if (entering)
       LLVMInstructionEraseFromParent(entering);
   } else if (entering && IR_IS_PROBE(entering, "create") &&
              is_plain_initial_suspension(ir, leaving)) {
     LLVMInstructionEraseFromParent(leaving);
-    replace(ir, entering, "create_suspend", entering);
+    replace(ir, entering, "create_suspend", entering, NULL);
   }
 }
 
@@ -106,7 +104,7 @@ bool fuse_probes(const struct ir *ir, LLVMValueRef function) {
     has_probes = true;
     if (IR_IS_PROBE(at, "parked"))
       at = fuse_parking(ir, at);
-    if (IR_IS_PROBE(at, "suspend", "finish") && is_parked(ir, at))
+    if (IR_IS_PROBE(at, "suspend_parked", "finish_parked"))
       fuse_slice(ir, at);
   }
   return has_probes;

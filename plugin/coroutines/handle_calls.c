@@ -51,9 +51,10 @@ bool instrument_handle_calls(const struct ir *ir, LLVMValueRef function) {
     LLVMValueRef frame = LLVMGetOperand(call, 0);
     if (!probe_for_intrinsic(call))
       frame = ir_peek(ir, ir->pointer, frame);
-    struct site site = {COINSTR_DESCRIBES_CALL, call, NULL};
-    IR_CALL_PROBE(ir, probe, NULL, ir_i32(ir, COINSTR_READ_CLOCK),
-                  emit_descriptor(ir, function, &site, 1, 0), frame);
+    struct site site = {COINSTR_SITE_CALL, call, NULL};
+    LLVMValueRef made = IR_CALL_PROBE(ir, probe, NULL, ir_i64(ir, COINSTR_READ_CLOCK),
+                                      emit_descriptor(ir, function, &site, 1, 0), frame);
+    ir_only_notes(made, 2, 1);
   }
   return changed;
 }

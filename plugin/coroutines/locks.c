@@ -2,7 +2,7 @@
 // in another file, and the linker may keep any module's copy of std::mutex::lock.
 #include "coroutines/locks.h"
 
-#include "lock_abi.h"
+#include "abi/lock_probes.h"
 
 #include <stdio.h>
 #include <stdlib.h>

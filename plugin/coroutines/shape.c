@@ -31,13 +31,13 @@ static LLVMValueRef find_await_suspend(LLVMValueRef save) {
 }
 
 // Only the wrapper's name tells co_yield from co_await.
-static enum coinstr_descriptor_kind kind_of(const struct suspension *suspension) {
+static enum coinstr_site_kind kind_of(const struct suspension *suspension) {
   if (!LLVMIsNull(LLVMGetOperand(suspension->suspend, 1)))
-    return COINSTR_DESCRIBES_FINAL;
+    return COINSTR_SITE_FINAL;
   if (strstr(ir_name(suspension->wrapper), WRAPPER_MARK "init"))
-    return COINSTR_DESCRIBES_INITIAL;
-  return strstr(ir_name(suspension->wrapper), WRAPPER_MARK "yield") ? COINSTR_DESCRIBES_YIELD
-                                                                    : COINSTR_DESCRIBES_AWAIT;
+    return COINSTR_SITE_INITIAL;
+  return strstr(ir_name(suspension->wrapper), WRAPPER_MARK "yield") ? COINSTR_SITE_YIELD
+                                                                    : COINSTR_SITE_AWAIT;
 }
 
 static LLVMBasicBlockRef find_resumed(LLVMValueRef dispatch) {
@@ -85,7 +85,7 @@ static uint32_t find_promise_offset(LLVMValueRef id) {
 static void move_final_last(struct shape *shape) {
   for (unsigned i = 0; i + 1 < shape->count; i++) {
     struct suspension here = shape->suspensions[i];
-    if (here.kind == COINSTR_DESCRIBES_FINAL) {
+    if (here.kind == COINSTR_SITE_FINAL) {
       shape->suspensions[i] = shape->suspensions[i + 1];
       shape->suspensions[i + 1] = here;
     }

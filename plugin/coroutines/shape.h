@@ -2,11 +2,11 @@
 #ifndef COINSTR_SHAPE_H
 #define COINSTR_SHAPE_H
 
-#include "probe_abi.h"
+#include "abi/probes.h"
 #include "support/ir.h"
 
 struct suspension {
-  enum coinstr_descriptor_kind kind;
+  enum coinstr_site_kind kind;
   LLVMValueRef save;          // llvm.coro.save
   LLVMValueRef await_suspend; // llvm.coro.await.suspend.*
   LLVMValueRef wrapper;       // The function in which Clang calls the awaiter's await_suspend.

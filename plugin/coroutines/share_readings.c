@@ -17,11 +17,17 @@ struct search {
   struct coinstr_edge *back_edges;
   size_t back_edge_count;
   unsigned budget;
+  enum coinstr_reading on_entry; // What the probe is told if it follows the function's entry.
 };
 
 static bool has_time(LLVMValueRef instruction) {
   return IR_IS_PROBE(instruction, "create", "suspend", "finish", "parked", "decline", "resume",
-                     "destroy", "create_suspend", "resume_suspend", "resume_finish");
+                     "destroy", "suspend_parked", "finish_parked", "create_suspend",
+                     "resume_suspend", "resume_finish");
+}
+
+static bool follows_jump(LLVMValueRef instruction) {
+  return IR_IS_PROBE(instruction, "resume", "resume_suspend", "resume_finish", "destroy");
 }
 
 static bool passes_time_on(LLVMValueRef instruction) {
@@ -61,9 +67,9 @@ static LLVMValueRef reading_after(struct search *search, LLVMBasicBlockRef block
 // NOLINTNEXTLINE(misc-no-recursion): the budget bounds it.
 static LLVMValueRef reading_on_entry(struct search *search, LLVMBasicBlockRef block) {
   const struct ir *ir = search->ir;
-  LLVMValueRef read_clock = ir_i32(ir, COINSTR_READ_CLOCK);
+  LLVMValueRef read_clock = ir_i64(ir, COINSTR_READ_CLOCK);
   if (block == LLVMGetEntryBasicBlock(LLVMGetBasicBlockParent(block)))
-    return ir_i32(ir, COINSTR_SAME_AS_ON_ENTRY);
+    return ir_i64(ir, search->on_entry);
   LLVMBasicBlockRef sources[MAX_PREDECESSORS];
   LLVMValueRef readings[MAX_PREDECESSORS];
   unsigned count = 0;
@@ -89,7 +95,7 @@ static LLVMValueRef reading_on_entry(struct search *search, LLVMBasicBlockRef bl
   if (all_agree)
     return count ? readings[0] : read_clock;
   LLVMPositionBuilderBeforeInstrAndDbgRecords(ir->builder, LLVMGetFirstInstruction(block));
-  LLVMValueRef phi = LLVMBuildPhi(ir->builder, ir->i32, "reading");
+  LLVMValueRef phi = LLVMBuildPhi(ir->builder, ir->i64, "reading");
   LLVMAddIncoming(phi, readings, sources, count);
   return phi;
 }
@@ -100,9 +106,9 @@ static LLVMValueRef reading_after(struct search *search, LLVMBasicBlockRef block
                                   LLVMValueRef last) {
   for (LLVMValueRef at = last; at; at = LLVMGetPreviousInstruction(at)) {
     if (has_time(at) || returns_from_probe(at))
-      return ir_i32(search->ir, COINSTR_SAME_TIME);
+      return ir_i64(search->ir, COINSTR_SAME_TIME);
     if (search->budget == 0 || (ir_may_take_time(at) && !passes_time_on(at)))
-      return ir_i32(search->ir, COINSTR_READ_CLOCK);
+      return ir_i64(search->ir, COINSTR_READ_CLOCK);
     search->budget--;
   }
   return reading_on_entry(search, block);
@@ -117,6 +123,7 @@ static bool share_in_function(const struct ir *ir, LLVMValueRef function) {
     if (!has_time(probe) && !passes_time_on(probe))
       continue;
     search.budget = MAX_INSTRUCTIONS;
+    search.on_entry = follows_jump(probe) ? COINSTR_SAME_AS_ON_ENTRY : COINSTR_READ_CLOCK;
     LLVMSetOperand(
         probe, 0,
         reading_after(&search, LLVMGetInstructionParent(probe), LLVMGetPreviousInstruction(probe)));

@@ -1,6 +1,6 @@
 #include "fibers/fiber_entries.h"
 
-#include "fiber_abi.h"
+#include "abi/fiber_probes.h"
 #include "support/descriptors.h"
 #include "support/names.h"
 
@@ -42,9 +42,9 @@ static LLVMValueRef describe(const struct fiber_entries *entries, LLVMValueRef f
                              LLVMValueRef located) {
   if (is_ignored(entries->ignore_list, function))
     return LLVMConstNull(entries->ir->pointer);
-  struct site sites[COINSTR_FIBER_SITES] = {{COINSTR_DESCRIBES_ENTRY, located, NULL},
-                                            {COINSTR_DESCRIBES_INITIAL, located, NULL},
-                                            {COINSTR_DESCRIBES_FINAL, located, NULL}};
+  struct site sites[COINSTR_FIBER_SITES] = {{COINSTR_SITE_ENTRY, located, NULL},
+                                            {COINSTR_SITE_INITIAL, located, NULL},
+                                            {COINSTR_SITE_FINAL, located, NULL}};
   return emit_descriptor(entries->ir, function, sites, COINSTR_FIBER_SITES, 0);
 }
 

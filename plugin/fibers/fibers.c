@@ -1,7 +1,7 @@
 // A switch is instrumented even in a function that is left out, or its fiber would run on for ever.
 #include "fibers/fibers.h"
 
-#include "fiber_abi.h"
+#include "abi/fiber_probes.h"
 #include "fibers/fiber_entries.h"
 #include "fibers/fiber_table.h"
 #include "support/descriptors.h"
@@ -57,7 +57,7 @@ static bool announce_switch(const struct fibers *fibers, LLVMValueRef call) {
   if (is_ignored(fibers->entries.ignore_list, caller))
     return false;
   const char *callee = ir_callee_name(call);
-  struct site site = {COINSTR_DESCRIBES_SWITCH, call,
+  struct site site = {COINSTR_SITE_SWITCH, call,
                       readable_name(callee + (*callee == '\1'), COINSTR_NAME_QUALIFIED)};
   ir_build_before(fibers->ir, call);
   IR_CALL_PROBE(fibers->ir, "may_switch", NULL, emit_descriptor(fibers->ir, caller, &site, 1, 0));

@@ -80,7 +80,7 @@ static void add_lines(struct function *function, struct block *block,
     for (LLVMMetadataRef at = coinstr_nameable_location(LLVMInstructionGetDebugLoc(instruction));
          at; at = coinstr_nameable_location(LLVMDILocationGetInlinedAt(at))) {
       struct coinstr_spot_descriptor spot = spots_locate(spots, at);
-      spot.flags = COINSTR_SPOT_LINE;
+      spot.flags = COINSTR_GUARD_LINE;
       bool is_known = !spot.line || (head && head->flags && is_same_line(&spot, head));
       for (unsigned i = spots->count; !is_known && i-- > first;)
         is_known = is_same_line(&spot, &spots->items[i]);
@@ -102,7 +102,7 @@ static struct coinstr_spot_descriptor locate_head(struct function *function,
   struct coinstr_spot_descriptor head =
       spots_locate(&function->spots, location ? location : nearby_location(block->block));
   if (location && !function->wrapped && !(is_entry && function->is_part))
-    head.flags = COINSTR_SPOT_LINE;
+    head.flags = COINSTR_GUARD_LINE;
   return head;
 }
 
@@ -115,11 +115,11 @@ static void probe_spot(const struct function *function, const char *probe, LLVMV
 static void probe_block(struct function *function, struct block *block, bool is_entry) {
   struct coinstr_spot_descriptor head = locate_head(function, block, is_entry);
   add_lines(function, block, &head);
-  head.flags |= block->guard ? COINSTR_SPOT_GUARD : 0;
+  head.flags |= block->guard ? COINSTR_GUARD_REAL : 0;
   // A wrapper vanishes when its coroutine is split, if that is still to come.
   if (is_entry && !(function->wrapped && is_coroutine(function->wrapped)))
-    head.flags |= COINSTR_SPOT_ENTRY | (function->is_part ? COINSTR_SPOT_PART : 0);
-  head.flags |= function->owner && block->depth <= 1 ? COINSTR_SPOT_OWNED : 0;
+    head.flags |= COINSTR_GUARD_ENTRY | (function->is_part ? COINSTR_GUARD_PART : 0);
+  head.flags |= function->owner && block->depth <= 1 ? COINSTR_GUARD_OWNED : 0;
   add_to_chain(&function->spots, block, head);
   // A coroutine's own events tell when it is entered.
   bool has_event = is_entry && !function->is_part && !function->owner;
@@ -132,14 +132,14 @@ static void probe_block(struct function *function, struct block *block, bool is_
 static void probe_future_part(struct function *function, LLVMValueRef probe, const char *suffix) {
   struct coinstr_spot_descriptor spot = spots_locate(&function->spots, NULL);
   spot.symbol = spots_symbol(&function->spots, suffix);
-  spot.flags = COINSTR_SPOT_ENTRY | COINSTR_SPOT_PART;
+  spot.flags = COINSTR_GUARD_ENTRY | COINSTR_GUARD_PART;
   probe_spot(function, "hit", probe, spots_add(&function->spots, spot));
 }
 
 static void follow_probes(struct function *function, LLVMValueRef code) {
   bool is_unsplit = is_coroutine(code);
   FOR_EACH_INSTRUCTION(instruction, code) {
-    if (IR_IS_PROBE(instruction, "suspend", "resume_suspend")) {
+    if (IR_IS_PROBE(instruction, "suspend", "suspend_parked", "resume_suspend")) {
       ir_build_before(function->ir, instruction);
       IR_CALL_PROBE(function->ir, "hit_await", NULL, LLVMGetOperand(instruction, 1),
                     LLVMGetOperand(instruction, 2));
@@ -169,7 +169,7 @@ static void instrument(const struct ir *ir, LLVMValueRef code, const struct flow
       probe_block(&function, block, block == flow->entry);
   }
   follow_probes(&function, code);
-  function.spots.items[0].flags |= COINSTR_SPOT_FIRST;
+  function.spots.items[0].flags |= COINSTR_GUARD_FIRST;
   spots_emit(ir, &function.spots, function.owner);
 }
 

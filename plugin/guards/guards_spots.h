@@ -2,7 +2,7 @@
 #ifndef COINSTR_GUARDS_SPOTS_H
 #define COINSTR_GUARDS_SPOTS_H
 
-#include "guard_abi.h"
+#include "abi/guard_probes.h"
 #include "support/ir.h"
 
 #define WRAPPER_SUFFIX ".__await_suspend_wrapper__"

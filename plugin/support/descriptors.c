@@ -82,6 +82,7 @@ LLVMValueRef emit_descriptor(const struct ir *ir, LLVMValueRef function, const s
                            ir_i64(ir, hash),
                            emit_string(ir, signature),
                            ir_i32(ir, promise_offset),
+                           ir_i32(ir, 0),
                            site_array};
   free(signature);
   global =

@@ -2,14 +2,14 @@
 #ifndef COINSTR_DESCRIPTORS_H
 #define COINSTR_DESCRIPTORS_H
 
-#include "probe_abi.h"
+#include "abi/probes.h"
 #include "support/ir.h"
 
 // Names a coroutine's descriptor. The parts that it is split into inherit it.
 #define DESCRIPTOR_ATTRIBUTE "coinstr-descriptor"
 
 struct site {
-  enum coinstr_descriptor_kind kind;
+  enum coinstr_site_kind kind;
   LLVMValueRef located; // The instruction or function whose source location it has.
   char *awaiter;
 };

@@ -1,6 +1,6 @@
 #include "support/ir.h"
 
-#include "probe_abi.h"
+#include "abi/probes.h"
 #include "support/llvm_extras.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -95,15 +95,19 @@ void ir_build_before(const struct ir *ir, LLVMValueRef instruction) {
   LLVMSetCurrentDebugLocation2(ir->builder, LLVMInstructionGetDebugLoc(instruction));
 }
 
+void ir_build_on_edge(const struct ir *ir, LLVMValueRef branch, LLVMBasicBlockRef target) {
+  LLVMBasicBlockRef edge = coinstr_split_edge(LLVMGetInstructionParent(branch), target);
+  LLVMPositionBuilderBefore(ir->builder, LLVMGetBasicBlockTerminator(edge));
+  LLVMSetCurrentDebugLocation2(ir->builder, LLVMInstructionGetDebugLoc(branch));
+}
+
 void ir_build_after(const struct ir *ir, LLVMValueRef call) {
-  LLVMValueRef next = LLVMGetNextInstruction(call);
-  if (LLVMIsAInvokeInst(call))
-    next = LLVMGetBasicBlockTerminator(
-        coinstr_split_edge(LLVMGetInstructionParent(call), LLVMGetNormalDest(call)));
-  ir_build_before(ir, call);
-  LLVMMetadataRef location = LLVMGetCurrentDebugLocation2(ir->builder);
-  LLVMPositionBuilderBefore(ir->builder, next);
-  LLVMSetCurrentDebugLocation2(ir->builder, location);
+  if (LLVMIsAInvokeInst(call)) {
+    ir_build_on_edge(ir, call, LLVMGetNormalDest(call));
+    return;
+  }
+  LLVMPositionBuilderBefore(ir->builder, LLVMGetNextInstruction(call));
+  LLVMSetCurrentDebugLocation2(ir->builder, LLVMInstructionGetDebugLoc(call));
 }
 
 LLVMValueRef ir_peek(const struct ir *ir, LLVMTypeRef type, LLVMValueRef address) {
@@ -141,9 +145,16 @@ LLVMValueRef ir_call_probe(const struct ir *ir, const char *name, LLVMTypeRef re
   add_attribute(ir, probe, "nounwind");
   add_attribute(ir, probe, "willreturn");
   add_attribute(ir, probe, "nonlazybind");
+  // Two calls merged into one could no longer be fused with their neighbours.
+  add_attribute(ir, probe, "nomerge");
   // A ramp that is no longer inlined would lose its heap elision.
   LLVMAddTargetDependentFunctionAttr(probe, "call-inline-cost", "0");
   return made;
+}
+
+void ir_only_notes(LLVMValueRef call, unsigned first_argument, unsigned count) {
+  for (unsigned i = 0; i < count; i++)
+    coinstr_mark_uncaptured(ir_callee(call), first_argument + i);
 }
 
 bool ir_claim(const struct ir *ir, LLVMValueRef function, const char *pass) {

@@ -60,6 +60,9 @@ LLVMValueRef ir_i64(const struct ir *ir, uint64_t value);
 // Builds from now on before `instruction`, with its source location.
 void ir_build_before(const struct ir *ir, LLVMValueRef instruction);
 
+// Builds from now on in a new block between a branch and one of its targets.
+void ir_build_on_edge(const struct ir *ir, LLVMValueRef branch, LLVMBasicBlockRef target);
+
 // Builds from now on where a call or invoke has returned, with its source location.
 void ir_build_after(const struct ir *ir, LLVMValueRef call);
 
@@ -73,6 +76,10 @@ LLVMValueRef ir_call_probe(const struct ir *ir, const char *name, LLVMTypeRef re
 #define IR_CALL_PROBE(ir, name, result, ...)                                                       \
   ir_call_probe(ir, name, result, (LLVMValueRef[]){__VA_ARGS__},                                   \
                 COUNT_OF(((LLVMValueRef[]){__VA_ARGS__})))
+
+// Tells the optimiser that a probe neither writes through these arguments nor lets the program have
+// them back. Otherwise every local that a probe is told of would count as escaped.
+void ir_only_notes(LLVMValueRef call, unsigned first_argument, unsigned count);
 
 // Calls any function, which it declares if need be.
 LLVMValueRef ir_call(const struct ir *ir, const char *name, LLVMTypeRef result,

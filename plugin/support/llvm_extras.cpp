@@ -1,9 +1,12 @@
 #include "support/llvm_extras.h"
 
+#include "support/llvm_versions.h"
+
 #include <cxxabi.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/Loads.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -11,7 +14,10 @@
 #include <llvm/Support/MemAlloc.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
+#include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
 
@@ -125,4 +131,50 @@ bool coinstr_may_fault(LLVMValueRef instruction) {
 bool coinstr_synchronises(LLVMValueRef instruction) {
   const Instruction &subject = *unwrap<Instruction>(instruction);
   return subject.isAtomic() || subject.isVolatile();
+}
+
+bool coinstr_targets_aarch64(LLVMModuleRef module) {
+  return Triple(unwrap(module)->getTargetTriple()).isAArch64();
+}
+
+void coinstr_erase_if_unused(LLVMValueRef value) {
+  RecursivelyDeleteTriviallyDeadInstructions(unwrap(value));
+}
+
+void coinstr_mark_uncaptured(LLVMValueRef function, unsigned parameter) {
+  Function &subject = *unwrap<Function>(function);
+  subject.addParamAttr(parameter, Attribute::ReadOnly);
+  subject.addParamAttr(parameter, uncapturedAttribute(subject.getContext()));
+}
+
+LLVMValueRef coinstr_local_under(LLVMValueRef address) {
+  Value *pointer = unwrap(address);
+  if (auto *frozen = dyn_cast<FreezeInst>(pointer))
+    pointer = frozen->getOperand(0);
+  return wrap(dyn_cast<AllocaInst>(getUnderlyingObject(pointer)));
+}
+
+bool coinstr_may_be_based_on(LLVMValueRef value, LLVMValueRef pointer) {
+  if (!value || !unwrap(value)->getType()->isPointerTy())
+    return false;
+  SmallVector<const Value *> objects;
+  getUnderlyingObjects(unwrap(value), objects, nullptr, /*MaxLookup=*/0);
+  return is_contained(objects, unwrap(pointer));
+}
+
+bool coinstr_may_be_captured(LLVMValueRef local) {
+  return mayBeCaptured(unwrap(local));
+}
+
+bool coinstr_has_effects(LLVMValueRef instruction) {
+  return unwrap<Instruction>(instruction)->mayHaveSideEffects();
+}
+
+bool coinstr_may_reach(LLVMValueRef from, LLVMValueRef to) {
+  return isPotentiallyReachable(unwrap<Instruction>(from), unwrap<Instruction>(to));
+}
+
+bool coinstr_inline(LLVMValueRef call) {
+  InlineFunctionInfo info;
+  return InlineFunction(*unwrap<CallBase>(call), info).isSuccess();
 }

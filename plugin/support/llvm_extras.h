@@ -52,6 +52,32 @@ bool coinstr_synchronises(LLVMValueRef instruction);
 // Whether an instruction might raise a signal, as by a bad pointer or a division.
 bool coinstr_may_fault(LLVMValueRef instruction);
 
+bool coinstr_targets_aarch64(LLVMModuleRef module);
+
+// Erases a value if it is an instruction with no use and no effect, and then its operands likewise.
+void coinstr_erase_if_unused(LLVMValueRef value);
+
+// Makes a parameter read-only, and one that the function keeps no copy of.
+void coinstr_mark_uncaptured(LLVMValueRef function, unsigned parameter);
+
+// The local variable that an address points into, or NULL.
+LLVMValueRef coinstr_local_under(LLVMValueRef address);
+
+// Whether a value may be an address within what `pointer` points at.
+bool coinstr_may_be_based_on(LLVMValueRef value, LLVMValueRef pointer);
+
+// Whether the function may store a local variable's address, or let anyone else keep it.
+bool coinstr_may_be_captured(LLVMValueRef local);
+
+// Whether an instruction may write, throw or not return.
+bool coinstr_has_effects(LLVMValueRef instruction);
+
+// Whether some path may lead from one instruction to the other.
+bool coinstr_may_reach(LLVMValueRef from, LLVMValueRef to);
+
+// Returns false if the call stays.
+bool coinstr_inline(LLVMValueRef call);
+
 LLVM_C_EXTERN_C_END
 
 #endif

@@ -2,46 +2,18 @@
 
 #include "base/text.h"
 
+#include <errno.h>
 #include <fcntl.h>
-#include <linux/futex.h>
-#include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 
-enum { UNLOCKED, LOCKED, CONTENDED };
-
-// Acquire and release hand the guarded data from one holder to the next.
-static void acquire(struct lock *lock) {
-  uint32_t expected = UNLOCKED;
-  if (__atomic_compare_exchange_n(&lock->state, &expected, LOCKED, false, __ATOMIC_ACQUIRE,
-                                  __ATOMIC_RELAXED))
-    return;
-  while (__atomic_exchange_n(&lock->state, CONTENDED, __ATOMIC_ACQUIRE) != UNLOCKED)
-    syscall(SYS_futex, &lock->state, FUTEX_WAIT_PRIVATE, CONTENDED, NULL);
-}
-
-void coinstr_lock(struct lock *lock) {
-  // Blocking a fault's signal would kill the program instead.
-  uint64_t signals = ~(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGSYS) |
-                       SIGNAL_BIT(SIGTRAP) | SIGNAL_BIT(SIGILL) | SIGNAL_BIT(SIGFPE));
-  uint64_t blocked = 0;
-  syscall(SYS_rt_sigprocmask, SIG_BLOCK, &signals, &blocked, sizeof signals);
-  acquire(lock);
-  lock->blocked_before = blocked;
-}
-
-void coinstr_unlock(struct lock *lock) {
-  uint64_t blocked = lock->blocked_before;
-  if (__atomic_exchange_n(&lock->state, UNLOCKED, __ATOMIC_RELEASE) == CONTENDED)
-    syscall(SYS_futex, &lock->state, FUTEX_WAKE_PRIVATE, 1);
-  syscall(SYS_rt_sigprocmask, SIG_SETMASK, &blocked, NULL, sizeof blocked);
-}
-
 void *coinstr_map(size_t bytes) {
+  int saved_errno = errno;
   long address =
       syscall(SYS_mmap, NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1L, 0L);
+  errno = saved_errno;
   return address == -1 ? NULL : (void *)address;
 }
 
@@ -108,8 +80,12 @@ uint64_t coinstr_resource_limit(int resource) {
   return limit.rlim_cur;
 }
 
-bool coinstr_read_memory(uint64_t address, void *out, size_t bytes) {
+int coinstr_read_memory(uint64_t address, void *out, size_t bytes) {
   struct iovec to = {out, bytes};
   struct iovec from = {(void *)address, bytes};
-  return syscall(SYS_process_vm_readv, syscall(SYS_gettid), &to, 1L, &from, 1L, 0L) == (long)bytes;
+  int saved_errno = errno;
+  long size = syscall(SYS_process_vm_readv, syscall(SYS_gettid), &to, 1L, &from, 1L, 0L);
+  int error = size == (long)bytes ? 0 : size < 0 ? errno : EFAULT;
+  errno = saved_errno;
+  return error;
 }

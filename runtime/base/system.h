@@ -3,38 +3,15 @@
 #ifndef COINSTR_SYSTEM_H
 #define COINSTR_SYSTEM_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/compiler.h"
+
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define HOT static inline __attribute__((always_inline))
-#define COLD __attribute__((cold, noinline))
-#define HIDDEN __attribute__((visibility("hidden")))
-
 #define SIGNAL_BIT(signal) (1ULL << ((signal) - 1))
 
-// Orders all earlier stores before this one, for readers in other threads and processes.
-#define PUBLISH(field, value) __atomic_store_n(&(field), value, __ATOMIC_RELEASE)
-#define ACQUIRE(field) __atomic_load_n(&(field), __ATOMIC_ACQUIRE)
-// For counters and hints, which order nothing.
-#define PEEK(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)
-#define ADD(field, amount) __atomic_fetch_add(&(field), amount, __ATOMIC_RELAXED)
-
-// Not a pthread mutex: ThreadSanitizer would take that for the program's own synchronisation.
-// Signals wait while it is held, since a handler might fork, exit or never return.
-struct lock {
-  uint32_t state;
-  uint64_t blocked_before;
-};
-
-void coinstr_lock(struct lock *lock);
-void coinstr_unlock(struct lock *lock);
-
-// Zeroed private memory, or NULL. Unlike malloc's, it is invisible to the program.
+// Zeroed private memory, or NULL. Unlike malloc's, it is invisible to the program, and so is a
+// failure: errno stays.
 void *coinstr_map(size_t bytes);
 void coinstr_unmap(void *memory, size_t bytes);
 
@@ -57,7 +34,7 @@ bool coinstr_is_open_as(long descriptor, struct file_identity identity);
 // The soft limit.
 uint64_t coinstr_resource_limit(int resource);
 
-// Reads memory that may be unmapped.
-bool coinstr_read_memory(uint64_t address, void *out, size_t bytes);
+// Reads memory that may be unmapped. Returns 0 or an error number, and leaves errno alone.
+int coinstr_read_memory(uint64_t address, void *out, size_t bytes);
 
 #endif

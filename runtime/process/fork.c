@@ -1,10 +1,11 @@
 #include "process/fork.h"
 
 #include "base/text.h"
-#include "probes/coroutine.h"
-#include "process/warn.h"
-#include "storage/pools.h"
-#include "storage/trace_file.h"
+#include "base/warn.h"
+#include "core/counting.h"
+#include "process/threads.h"
+#include "store/pools.h"
+#include "store/trace_file.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -13,17 +14,34 @@
 
 typedef struct coinstr_chunk_header chunk_header;
 
-static chunk_header *first_chunk(void) {
-  return coinstr_header() ? (chunk_header *)coinstr_header()->first_chunk_address : NULL;
-}
+// What a forked child has of its parent's, until it makes a trace.
+struct inheritance {
+  chunk_header *first_chunk; // Private copies, at their old addresses.
+  coroutine_record *current; // Of the thread that forked.
+  struct coinstr_clock clock;
+};
 
-// Stops where this process's list ends: the parent may have linked more by now.
-static chunk_header *next_chunk(const chunk_header *chunk) {
-  return chunk == coinstr_process.trace.last_chunk ? NULL : (chunk_header *)chunk->next_address;
+// While fork runs.
+struct forking {
+  uint32_t tid;
+  uint32_t handlers;
+  bool interrupts_probe;
+  coroutine_record *current;
+  char *snapshot;
+  size_t snapshot_bytes;
+};
+
+struct fork_state {
+  struct inheritance inheritance;
+  struct forking forking;
+};
+
+static struct fork_state *state(void) {
+  return STATE_IN(coinstr_shared->fork, struct fork_state);
 }
 
 static bool is_copied(const chunk_header *chunk) {
-  return chunk->pool <= COINSTR_POOL_GUARDS || coinstr_process.forking.interrupts_probe;
+  return chunk->pool <= COINSTR_POOL_GUARDS || state()->forking.interrupts_probe;
 }
 
 static void copy_chunk(void *to, const chunk_header *chunk) {
@@ -39,14 +57,16 @@ static void move_pages(void *from, size_t bytes, void *to) {
 static void take_snapshot(struct forking *forking) {
   size_t page = getauxval(AT_PAGESZ);
   forking->snapshot_bytes = page;
-  for (const chunk_header *chunk = first_chunk(); chunk; chunk = next_chunk(chunk))
+  for (const chunk_header *chunk = coinstr_next_chunk(NULL); chunk;
+       chunk = coinstr_next_chunk(chunk))
     forking->snapshot_bytes += is_copied(chunk) ? chunk->size : 0;
   char *copy = forking->snapshot = coinstr_map(forking->snapshot_bytes);
   if (!copy)
     return;
   coinstr_copy(copy, coinstr_header(), sizeof *coinstr_header());
   copy += page;
-  for (const chunk_header *chunk = first_chunk(); chunk; chunk = next_chunk(chunk)) {
+  for (const chunk_header *chunk = coinstr_next_chunk(NULL); chunk;
+       chunk = coinstr_next_chunk(chunk)) {
     if (is_copied(chunk)) {
       copy_chunk(copy, chunk);
       copy += chunk->size;
@@ -54,43 +74,40 @@ static void take_snapshot(struct forking *forking) {
   }
 }
 
-// Each copy of the runtime has its handlers. The first to run takes the locks, the last frees them.
+// Each copy of the runtime has its handlers. The first to run takes the lock, the last frees it.
 static void before_fork(void) {
   int saved_errno = errno;
-  struct forking *forking = &coinstr_process.forking;
+  struct forking *forking = &state()->forking;
   uint32_t tid = (uint32_t)syscall(SYS_gettid);
   if (PEEK(forking->tid) != tid) {
-    coinstr_lock(&coinstr_process.totals_lock);
-    coinstr_lock_process();
-    bool is_heir = tid == syscall(SYS_getpid);
+    coinstr_lock();
+    bool is_main_thread = tid == syscall(SYS_getpid);
     *forking = (struct forking){.tid = tid,
-                                .current = is_heir ? coinstr_process.inheritance.current : NULL,
+                                .current = is_main_thread ? state()->inheritance.current : NULL,
                                 .interrupts_probe = coinstr_is_in_probe()};
-    if (coinstr_process.state == PROCESS_TRACING)
+    if (coinstr_shared->state == PROCESS_TRACING)
       take_snapshot(forking);
   }
   forking->handlers++;
-  if (coinstr_own_lane) {
-    forking->lane = coinstr_own_lane;
-    forking->current = coinstr_current(coinstr_own_lane);
-  }
+  if (coinstr_is_set_up(coinstr_this_thread))
+    forking->current = coinstr_current(coinstr_this_thread);
   errno = saved_errno;
 }
 
-static void end_fork(void) {
-  PUBLISH(coinstr_process.forking.tid, 0);
-  coinstr_unlock_process();
-  coinstr_unlock(&coinstr_process.totals_lock);
+// Unlocking restores errno as it was before the fork, but a fork that failed has set it since.
+static void end_fork(int error) {
+  PUBLISH(state()->forking.tid, 0);
+  coinstr_unlock();
+  errno = error;
 }
 
 static void in_parent(void) {
-  struct forking *forking = &coinstr_process.forking;
+  struct forking *forking = &state()->forking;
   if (--forking->handlers > 0)
     return;
   int saved_errno = errno;
   coinstr_unmap(forking->snapshot, forking->snapshot_bytes);
-  end_fork();
-  errno = saved_errno;
+  end_fork(saved_errno);
 }
 
 // Without a snapshot the records become zeros, which probes take for free ones.
@@ -104,28 +121,23 @@ static void make_private(void *address, size_t bytes, char **snapshot) {
   }
 }
 
-// A signal handler may have forked just as a probe had fetched its lane or its table of hits.
+// A signal handler may have forked just as a probe had fetched its thread's state or its table of
+// hits.
 static void drop_chunk(chunk_header *chunk) {
-  if (chunk->pool == COINSTR_POOL_LANES || chunk->pool == COINSTR_POOL_HITS)
+  if (chunk->pool == COINSTR_POOL_THREAD_STATES || chunk->pool == COINSTR_POOL_HITS)
     make_private(chunk, chunk->size, &(char *){NULL});
   else
     coinstr_unmap(chunk, chunk->size);
-}
-
-// That probe then fails every test of its fast path, and its slow path gets a new lane.
-static void disable_lane(struct lane *zeroed) {
-  zeroed->block = coinstr_spare_of(zeroed);
-  zeroed->graves = coinstr_process.graves;
 }
 
 // Returns the first of the chunks that stay, which are linked to each other.
 static chunk_header *leave_parents_trace(char *snapshot) {
   uint64_t first = 0;
   uint64_t *link = &first;
-  chunk_header *next = first_chunk();
+  chunk_header *next = coinstr_next_chunk(NULL);
   make_private(coinstr_header(), getauxval(AT_PAGESZ), &snapshot);
   for (chunk_header *chunk = next; chunk; chunk = next) {
-    next = next_chunk(chunk);
+    next = coinstr_next_chunk(chunk);
     if (!is_copied(chunk)) {
       drop_chunk(chunk);
       continue;
@@ -142,45 +154,42 @@ static chunk_header *leave_parents_trace(char *snapshot) {
 // The forking thread lives on under a new ID. The others are gone, and run nothing any more.
 static void retag(const struct forking *forking) {
   uint32_t tid = (uint32_t)syscall(SYS_gettid);
-  for (chunk_header *chunk = coinstr_process.inheritance.first_chunk; chunk;
+  for (chunk_header *chunk = state()->inheritance.first_chunk; chunk;
        chunk = (chunk_header *)chunk->next_address) {
     coroutine_record *records = (coroutine_record *)(chunk + 1);
     for (uint32_t i = 0; chunk->pool == COINSTR_POOL_COROUTINES && i < chunk->count; i++) {
       coroutine_record *coroutine = &records[i];
-      coroutine->version = 0;
+      coroutine->version += coroutine->version % 2;
       if (coroutine->tid == forking->tid) {
         coroutine->tid = tid;
       } else if (coinstr_state_of(coroutine) == COINSTR_STATE_RUNNING) {
-        coroutine->place = coinstr_place(COINSTR_STATE_SUSPENDED, coinstr_site_of(coroutine));
-        coroutine->awaited[0] = coroutine->awaited[1] = 0;
+        coinstr_set_state_unseen(coroutine, COINSTR_STATE_SUSPENDED, coroutine->site);
       }
     }
   }
 }
 
 static void start_afresh(const struct forking *forking) {
-  struct inheritance *inheritance = &coinstr_process.inheritance;
-  if (coinstr_process.state == PROCESS_TRACING) {
+  struct inheritance *inheritance = &state()->inheritance;
+  if (coinstr_shared->state == PROCESS_TRACING) {
     inheritance->clock = coinstr_header()->clock;
     inheritance->first_chunk = leave_parents_trace(forking->snapshot);
-    if (forking->lane)
-      disable_lane(forking->lane);
     coinstr_unmap(coinstr_header(), sizeof *coinstr_header());
-    coinstr_zero(&coinstr_process.trace, sizeof coinstr_process.trace);
-    coinstr_process.state = forking->snapshot ? PROCESS_IDLE : PROCESS_UNTRACED;
+    coinstr_zero(&coinstr_shared->trace, sizeof coinstr_shared->trace);
+    coinstr_shared->state = forking->snapshot ? PROCESS_IDLE : PROCESS_UNTRACED;
     if (!forking->snapshot)
       WARN("there is no memory for a trace; the forked child runs untraced");
   }
-  inheritance->current = coinstr_process.state == PROCESS_IDLE ? forking->current : NULL;
+  inheritance->current = coinstr_shared->state == PROCESS_IDLE ? forking->current : NULL;
   retag(forking);
 }
 
 static void in_child(void) {
-  struct forking *forking = &coinstr_process.forking;
+  struct forking *forking = &state()->forking;
   // The probe that a signal handler interrupted will go on, so all must stay where it is.
   bool keeps_all = forking->interrupts_probe && forking->snapshot;
   if (!keeps_all)
-    coinstr_idle_lane = coinstr_own_lane = NULL;
+    coinstr_forget_thread_state();
   if (--forking->handlers > 0)
     return;
   int saved_errno = errno;
@@ -190,8 +199,7 @@ static void in_child(void) {
   } else {
     start_afresh(forking);
   }
-  end_fork();
-  errno = saved_errno;
+  end_fork(saved_errno);
 }
 
 void coinstr_handle_forks(void) {
@@ -199,7 +207,7 @@ void coinstr_handle_forks(void) {
 }
 
 bool coinstr_inherit_chunks(void) {
-  chunk_header **next = &coinstr_process.inheritance.first_chunk;
+  chunk_header **next = &state()->inheritance.first_chunk;
   while (*next) {
     chunk_header *chunk = *next;
     struct space space = coinstr_take_space(chunk->size, true);
@@ -214,15 +222,36 @@ bool coinstr_inherit_chunks(void) {
   return true;
 }
 
-void coinstr_inherit_stack(struct lane *lane) {
-  coroutine_record *coroutine = PEEK(coinstr_process.inheritance.current);
-  if (!coinstr_runs_on(coroutine, lane))
+struct coinstr_clock coinstr_inherited_clock(void) {
+  return state()->inheritance.clock;
+}
+
+bool coinstr_has_inherited_stack(void) {
+  return PEEK(state()->inheritance.current);
+}
+
+static bool ran_at_fork(const coroutine_record *coroutine, const struct thread_state *thread) {
+  return coroutine && coinstr_state_of(coroutine) == COINSTR_STATE_RUNNING &&
+         coroutine->tid == thread->record.tid && !coinstr_runs_on(coroutine, thread);
+}
+
+void coinstr_inherit_stack(struct thread_state *thread) {
+  coroutine_record *coroutine = PEEK(state()->inheritance.current);
+  if (!ran_at_fork(coroutine, thread))
     return;
-  PUBLISH(coinstr_process.inheritance.current, NULL);
-  lane->shared.current_address = (uint64_t)coroutine;
-  for (; coinstr_runs_on(coroutine, lane); coroutine = coinstr_outer_of(coroutine)) {
-    coroutine->since_ns = lane->shared.now_ns;
-    coroutine->mark_ns = lane->shared.now_ns - lane->shared.run_ns;
-    lane->chain.outermost = coroutine;
+  PUBLISH(state()->inheritance.current, NULL);
+  thread->record.current_address = (uint64_t)coroutine;
+  for (; ran_at_fork(coroutine, thread) && coinstr_cover_function(thread, coroutine->entry);
+       coroutine = coinstr_outer_of(coroutine)) {
+    coinstr_begin_change(coroutine);
+    coroutine->status = thread->status[COINSTR_STATE_RUNNING];
+    coroutine->since_ns = thread->record.now_ns;
+    coroutine->slice_base_ns = thread->record.now_ns - thread->record.run_ns;
+    coinstr_end_change(coroutine);
   }
+}
+
+bool coinstr_is_forking(void) {
+  uint32_t tid = PEEK(state()->forking.tid);
+  return tid && tid == syscall(SYS_gettid);
 }

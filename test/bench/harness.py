@@ -94,7 +94,7 @@ class Bench:
         self.lib = self.prefix / "lib"
         self.plugin: list[Argument] = [f"-fpass-plugin={self.lib / 'libcoinstr.so'}"]
         self.static = [*self.plugin, self.lib / "libcoinstr_rt.a"]
-        self.shared = [*self.plugin, self.lib / "libcoinstr_rt.so", f"-Wl,-rpath,{self.lib}"]
+        self.shared = [*self.plugin, self.lib / "libcoinstr_rt2.so", f"-Wl,-rpath,{self.lib}"]
 
     def compiler(self, source: Argument) -> list[Argument]:
         """The start of a command that compiles SOURCE, which is relative to this folder."""

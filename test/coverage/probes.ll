@@ -7,14 +7,14 @@ $loops = comdat any
 @guards = private global [3 x i32] zeroinitializer, section "__sancov_guards", comdat($loops)
 
 ; The tables are dropped with their function, if the linker keeps another copy.
-; CHECK: @__coinstr_code = private global {{.*}} section "coinstr_v1_code", comdat($loops)
+; CHECK: @__coinstr_code = private global {{.*}} section "coinstr_v2_code", comdat($loops)
 ; CHECK: @__coinstr_spots = private constant {{.*}} comdat($loops)
-; CHECK: @llvm.global_ctors = {{.*}} [1 x {{.*}} ptr @__coinstr_v1_guard_loader
+; CHECK: @llvm.global_ctors = {{.*}} [1 x {{.*}} ptr @__coinstr_v2_guard_loader
 
 ; CHECK-LABEL: define linkonce_odr void @loops
 define linkonce_odr void @loops(i1 %a, i1 %b) comdat !dbg !3 {
 ; CHECK-NEXT: entry:
-; CHECK-NEXT: call void @__coinstr_v1_hit_entry(ptr @__coinstr_code, i32 0)
+; CHECK-NEXT: call void @__coinstr_v2_hit_entry(ptr @__coinstr_code, i32 0)
 ; CHECK-NEXT: call void @__sanitizer_cov_trace_pc_guard(ptr @guards)
 entry:
   call void @__sanitizer_cov_trace_pc_guard(ptr @guards), !dbg !4
@@ -22,7 +22,7 @@ entry:
 
 ; No guard tells how often this block runs.
 ; CHECK: before:
-; CHECK-NEXT: call void @__coinstr_v1_hit(ptr @__coinstr_code, i32 1)
+; CHECK-NEXT: call void @__coinstr_v2_hit(ptr @__coinstr_code, i32 1)
 before:
   call void @work(), !dbg !5
   br label %loop
@@ -35,14 +35,14 @@ loop:
   br i1 %a, label %again, label %done
 
 ; CHECK: again:
-; CHECK-NEXT: call void @__coinstr_v1_hit(ptr @__coinstr_code, i32 3)
+; CHECK-NEXT: call void @__coinstr_v2_hit(ptr @__coinstr_code, i32 3)
 ; CHECK-NEXT: call void @__sanitizer_cov_trace_pc_guard(
 again:
   call void @__sanitizer_cov_trace_pc_guard(ptr getelementptr (i32, ptr @guards, i64 1)), !dbg !6
   br label %loop
 
 ; CHECK: done:
-; CHECK-NEXT: call void @__coinstr_v1_hit(ptr @__coinstr_code, i32 4)
+; CHECK-NEXT: call void @__coinstr_v2_hit(ptr @__coinstr_code, i32 4)
 ; CHECK-NEXT: call void @__sanitizer_cov_trace_pc_guard(
 ; CHECK-NEXT: musttail call
 ; CHECK-NEXT: ret void
@@ -58,8 +58,8 @@ define void @unguarded(i1 %a, i1 %b) {
   ret void
 }
 
-; CHECK-LABEL: define linkonce_odr hidden void @__coinstr_v1_guard_loader() comdat
-; CHECK-NEXT: call void @__coinstr_v1_load_guards(ptr @__start_coinstr_v1_code, ptr @__stop_coinstr_v1_code,
+; CHECK-LABEL: define linkonce_odr hidden void @__coinstr_v2_guard_loader() comdat
+; CHECK-NEXT: call void @__coinstr_v2_load_guards(ptr @__start_coinstr_v2_code, ptr @__stop_coinstr_v2_code,
 
 declare void @work()
 declare void @__sanitizer_cov_trace_pc_guard(ptr)

@@ -2,7 +2,7 @@
 // DEFINE: %{check} = -o app; rm -f trace; COINSTR_OPTIONS=output=trace ./app > ids; \
 // DEFINE:   %coinstr events --json trace | jq 'select(.event == "create").id' | diff - ids; \
 // DEFINE:   sort -u ids | count 1004; jq -se 'all(. > 0 and . < 9007199254740992)' ids
-// RUN: %clang -std=c11 -Wall -Wextra -Wpedantic -Werror -I%src/runtime -c %S/Inputs/id-from-c.c
+// RUN: %clang -std=c11 -Wall -Wextra -Wpedantic -Werror -I%src/abi -c %S/Inputs/id-from-c.c
 // RUN: %clangxx -g -O0 %instrument %s id-from-c.o %runtime %{check}
 // RUN: %clangxx -g -O2 %instrument %s id-from-c.o %shared_runtime %{check}
 

@@ -1,7 +1,7 @@
 // A scheduler that the plugin does not see tells of its fibers through coinstr.h.
 // RUN: %clang -O2 -c %S/Inputs/strand.c
 // RUN: for level in 0 2; do \
-// RUN:   %clang -O$level -I%src/runtime %s strand.o %runtime -o app; %{check_own_counts}; \
+// RUN:   %clang -O$level -I%src/abi %s strand.o %runtime -o app; %{check_own_counts}; \
 // RUN: done
 
 #include "Inputs/pool.h"

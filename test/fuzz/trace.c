@@ -1,6 +1,6 @@
 // Runs a subcommand on an arbitrary trace. Give libFuzzer -close_fd_mask=3 to silence its output.
+#include "abi/trace_format.h"
 #include "commands/command.h"
-#include "trace_format.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,12 +1,12 @@
 // Any COINSTR_OPTIONS leaves every option within its limits. FUZZ_RUNS sets the number of inputs.
 // RUN: %clang -g -O1 -D_GNU_SOURCE -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-// RUN:   -I%src/runtime %s %src/runtime/process/options.c %src/runtime/base/text.c -o fuzz
+// RUN:   -I%src/runtime %s %src/runtime/base/options.c %src/runtime/base/text.c -o fuzz
 // RUN: mkdir seeds; printf 'output="a b",history=1.5G:stall=2ms blocked=1us' > seeds/sizes
 // RUN: printf 'creation_stack=8 enabled=yes run_id=7' > seeds/numbers
 // RUN: ./fuzz -seed=1 -runs=${FUZZ_RUNS:-50000} seeds
 
-#include "process/options.h"
-#include "process/warn.h"
+#include "base/options.h"
+#include "base/warn.h"
 
 #include <assert.h>
 #include <stdlib.h>

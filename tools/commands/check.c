@@ -3,7 +3,7 @@
 #include "support/text.h"
 #include "support/units.h"
 #include "views/common.h"
-#include "watch/patrol.h"
+#include "watch/watch_loop.h"
 
 #include <signal.h>
 #include <string.h>
@@ -150,26 +150,26 @@ static bool watch(struct check *check, char **sources, GError **error) {
   sigaddset(&stoppers, SIGTERM);
   sigprocmask(SIG_BLOCK, &stoppers, NULL);
   signal(SIGXFSZ, SIG_IGN);
-  g_auto(Patrol) patrol = {.style = {as_json || as_sarif ? stderr : stdout, shows_all},
-                           .filter = chosen_filter(),
-                           .filter_data = check};
-  patrol_start(&patrol);
+  g_auto(WatchLoop) loop = {.style = {as_json || as_sarif ? stderr : stdout, shows_all},
+                            .filter = chosen_filter(),
+                            .filter_data = check};
+  watch_loop_start(&loop);
   for (char **source = sources; *source; source++) {
     struct trace *trace = await_trace(*source, &stoppers, error);
     if (!trace)
       return false;
-    g_ptr_array_add(patrol.watchers, watcher_new(trace, true));
+    g_ptr_array_add(loop.watchers, watcher_new(trace, true));
   }
-  while (rest(&stoppers, patrol_round(&patrol)) && is_any_running(patrol.watchers) &&
+  while (rest(&stoppers, watch_loop_round(&loop)) && is_any_running(loop.watchers) &&
          !ferror(stdout)) {
   }
-  if (g_hash_table_size(patrol.printed) && patrol.style.out == stdout)
+  if (g_hash_table_size(loop.printed) && loop.style.out == stdout)
     puts("In all:\n");
   g_hash_table_remove_all(check->suppressed);
-  for (unsigned i = 0; i < patrol.watchers->len; i++) {
-    watcher_look(patrol.watchers->pdata[i]);
-    seal(patrol.watchers->pdata[i]);
-    gather(check, patrol.watchers->pdata[i], sources[i]);
+  for (unsigned i = 0; i < loop.watchers->len; i++) {
+    watcher_look(loop.watchers->pdata[i]);
+    seal(loop.watchers->pdata[i]);
+    gather(check, loop.watchers->pdata[i], sources[i]);
   }
   sigprocmask(SIG_UNBLOCK, &stoppers, NULL);
   return true;

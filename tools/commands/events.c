@@ -32,7 +32,7 @@ struct listing {
   struct trace *trace;
   struct history *history;
   struct site_view *sites;
-  uint32_t *popped_sites; // By lane.
+  uint32_t *popped_sites; // By thread state.
   uint64_t id;
   uint64_t printed;
   struct event last_suspend; // With --id.
@@ -101,7 +101,7 @@ static void write_json(struct listing *listing, const struct event *event) {
 
 static uint32_t site_of_cause(struct listing *listing, const struct event *event) {
   if (event->by_transfer)
-    return listing->popped_sites[event->lane];
+    return listing->popped_sites[event->thread_state];
   uint32_t depth;
   const struct history_frame *stack = history_stack(listing->history, &depth);
   return event->depth && event->depth <= depth ? stack[event->depth - 1].site : 0;
@@ -169,7 +169,7 @@ static void list_events(struct listing *listing) {
         return;
     }
     if (event->kind == EVENT_SUSPEND || event->kind == EVENT_FINISH)
-      listing->popped_sites[event->lane] = event->site;
+      listing->popped_sites[event->thread_state] = event->site;
     if (event->kind == EVENT_SUSPEND && event->id == listing->id)
       listing->last_suspend = *event;
   }
@@ -205,7 +205,8 @@ static int run(char **operands, GError **error) {
   g_autoptr(History) history = history_open(trace);
   g_autofree struct site_view *sites =
       g_new0(struct site_view, trace_count(trace, COINSTR_POOL_SITES) + 1);
-  g_autofree uint32_t *popped_sites = g_new0(uint32_t, trace_count(trace, COINSTR_POOL_LANES) + 1);
+  g_autofree uint32_t *popped_sites =
+      g_new0(uint32_t, trace_count(trace, COINSTR_POOL_THREAD_STATES) + 1);
   struct listing listing = {
       .trace = trace, .history = history, .sites = sites, .popped_sites = popped_sites, .id = id};
   list_events(&listing);

@@ -1,8 +1,8 @@
 #include "commands/command.h"
 #include "support/text.h"
 #include "watch/child.h"
-#include "watch/patrol.h"
 #include "watch/run.h"
+#include "watch/watch_loop.h"
 
 #include <sys/wait.h>
 
@@ -19,7 +19,7 @@ static const GOptionEntry options[] = {
 struct recording {
   struct run *run;
   struct child child;
-  struct patrol patrol;
+  struct watch_loop loop;
   struct pace searches;
   unsigned traces_found;
 };
@@ -32,7 +32,7 @@ static void watch_new_traces(struct recording *recording) {
       continue;
     if (trace_status(trace) == TRACE_RUNNING ||
         trace_header(trace)->pid == (uint32_t)recording->child.pid)
-      g_ptr_array_add(recording->patrol.watchers, watcher_new(trace, true));
+      g_ptr_array_add(recording->loop.watchers, watcher_new(trace, true));
     else
       trace_close(trace);
   }
@@ -45,7 +45,7 @@ static bool awaits_status(const struct recording *recording, const struct watche
 }
 
 static void seal_ended(struct recording *recording) {
-  GPtrArray *watchers = recording->patrol.watchers;
+  GPtrArray *watchers = recording->loop.watchers;
   for (unsigned i = watchers->len; i-- > 0;)
     if (!awaits_status(recording, watchers->pdata[i]) && watcher_seal(watchers->pdata[i], 0))
       g_ptr_array_remove_index(watchers, i);
@@ -54,12 +54,12 @@ static void seal_ended(struct recording *recording) {
 static void watch_until_end(struct recording *recording) {
   uint64_t rest_ns;
   do {
-    if (pace_begin(&recording->searches, 0, recording->patrol.watchers->len ? 400 : 50)) {
+    if (pace_begin(&recording->searches, 0, recording->loop.watchers->len ? 400 : 50)) {
       run_find_traces(recording->run);
       pace_end(&recording->searches);
     }
     watch_new_traces(recording);
-    rest_ns = patrol_round(&recording->patrol);
+    rest_ns = watch_loop_round(&recording->loop);
     seal_ended(recording);
   } while (!child_wait(&recording->child, rest_ns));
 }
@@ -69,7 +69,7 @@ static void seal_all(struct recording *recording) {
   watch_new_traces(recording);
   int status = recording->child.status;
   int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-  GPtrArray *watchers = recording->patrol.watchers;
+  GPtrArray *watchers = recording->loop.watchers;
   for (unsigned i = watchers->len; i-- > 0;) {
     struct watcher *watcher = watchers->pdata[i];
     watcher_look(watcher);
@@ -107,13 +107,13 @@ static void list_traces(const struct run *run, const char *program) {
 static int record(char **command, GError **error) {
   g_autoptr(Run) run = run_prepare(output_path, error);
   struct recording recording = {.run = run,
-                                .patrol = {.style = {.out = stderr}, .only_ongoing_stalls = true}};
+                                .loop = {.style = {.out = stderr}, .only_ongoing_stalls = true}};
   if (!run || !child_start(&recording.child, command, error))
     return EXIT_ERROR;
-  patrol_start(&recording.patrol);
+  watch_loop_start(&recording.loop);
   watch_until_end(&recording);
   seal_all(&recording);
-  patrol_clear(&recording.patrol);
+  watch_loop_clear(&recording.loop);
   list_traces(run, command[0]);
   return child_imitate_end(&recording.child);
 }

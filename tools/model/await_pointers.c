@@ -125,7 +125,7 @@ static void match_words(struct await_graph *graph, const struct frame_index *ind
       g_array_append_val(is_sure ? postponed->sure : postponed->doubtful, edge);
   }
   waiter->awaits_gone = !has_target &&
-                        (waiter->awaits_child || live_gone_note(graph->live, waiter)) &&
+                        (waiter->awaits_child || live_gone_ending(graph->live, waiter)) &&
                         is_settled(graph->live, waiter);
 }
 

@@ -244,10 +244,10 @@ static void keep_problems(struct findings *findings, const struct symbols *symbo
 }
 
 void findings_add_watched(struct findings *findings, struct trace *trace,
-                          struct sightings *sightings) {
+                          struct observations *observations) {
   g_autoptr(GArray) stack = g_array_new(false, false, sizeof(struct stack_frame));
   struct examination examination = {
-      .findings = findings, .trace = trace, .sightings = sightings, .stack = stack};
+      .findings = findings, .trace = trace, .observations = observations, .stack = stack};
   findings->traces++;
   find_recorded(&examination);
   find_lost_wakeups(&examination);
@@ -259,8 +259,8 @@ void findings_add_watched(struct findings *findings, struct trace *trace,
 }
 
 void findings_add(struct findings *findings, struct trace *trace) {
-  g_autoptr(Sightings) sightings = sightings_of(trace);
-  findings_add_watched(findings, trace, sightings);
+  g_autoptr(Observations) observations = observations_of(trace);
+  findings_add_watched(findings, trace, observations);
 }
 
 const GPtrArray *findings_problems(const struct findings *findings) {

@@ -7,7 +7,7 @@
 #ifndef COINSTR_MODEL_FINDINGS_H
 #define COINSTR_MODEL_FINDINGS_H
 
-#include "model/sightings.h"
+#include "model/observations.h"
 #include "model/stacks.h"
 
 // The gravest first.
@@ -102,7 +102,7 @@ void findings_add(struct findings *findings, struct trace *trace);
 
 // The same, with what a watcher has seen so far. It updates the orphans.
 void findings_add_watched(struct findings *findings, struct trace *trace,
-                          struct sightings *sightings);
+                          struct observations *observations);
 
 // Equal for findings that would merge. Use g_free.
 char *finding_identity(const struct finding *finding);

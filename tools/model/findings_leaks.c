@@ -114,11 +114,11 @@ static void submit_group(struct examination *examination, const struct group *gr
 // One whose await_suspend has not returned is as good as running.
 static void excuse_suspending(struct census *census) {
   const struct trace *trace = census->live->trace;
-  struct coinstr_lane_record lane;
-  for (uint32_t i = 1; i <= trace_count(trace, COINSTR_POOL_LANES); i++) {
-    if (!trace_lane(trace, i, &lane) || !lane.suspending_site)
+  struct coinstr_thread_state_record state;
+  for (uint32_t i = 1; i <= trace_count(trace, COINSTR_POOL_THREAD_STATES); i++) {
+    if (!trace_thread_state(trace, i, &state) || !state.suspending_site)
       continue;
-    const struct live_coroutine *member = live_find(census->live, lane.last_suspended_id);
+    const struct live_coroutine *member = live_find(census->live, state.suspending_id);
     if (member)
       tree_of(census, member)->is_excused = true;
   }

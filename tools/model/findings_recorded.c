@@ -55,12 +55,12 @@ static void push_recorded_stack(struct examination *examination, const struct fi
   else if (innermost->kind == COINSTR_SITE_FINAL)
     state = COINSTR_STATE_FINISHED;
   push_frame(examination, innermost, state, false);
-  for (unsigned i = 0; i < COINSTR_FINDING_STACK_DEPTH && record->creators[i]; i++) {
-    uint32_t place = record->creators[i];
-    if (place_state(place) == COINSTR_STATE_FINISHED)
+  for (unsigned i = 0; i < COINSTR_FINDING_STACK_DEPTH && record->parents[i]; i++) {
+    uint32_t position = record->parents[i];
+    if (position_state(position) == COINSTR_STATE_FINISHED)
       break;
-    push_frame(examination, trace_site(examination->trace, place_site(place)), place_state(place),
-               !(place & COINSTR_PLACE_AWAITS_CHILD));
+    push_frame(examination, trace_site(examination->trace, position_site(position)),
+               position_state(position), !(position & COINSTR_POSITION_AWAITS_CHILD));
     g_array_index(examination->stack, struct stack_frame, i + 1).is_recorded = true;
   }
 }
@@ -118,7 +118,7 @@ static void submit_record(struct examination *examination, uint32_t index, GHash
   if (!innermost->kind && trace_status(trace) == TRACE_RUNNING)
     return; // Its function was first seen since the last refresh.
   push_recorded_stack(examination, finding, innermost, &record);
-  set_call(finding, g_hash_table_lookup(examination->sightings->calls, GUINT_TO_POINTER(index)));
+  set_call(finding, g_hash_table_lookup(examination->observations->calls, GUINT_TO_POINTER(index)));
   if (finding->cause == CAUSE_OPEN_SLICE)
     absorb_gap(&submission, gaps);
   if (finding->cause == CAUSE_CHAIN && trace_status(trace) != TRACE_EXITED)
@@ -156,7 +156,7 @@ static void submit_gap(struct examination *examination, struct gap *gap, enum fi
 }
 
 void find_recorded(struct examination *examination) {
-  const GArray *seen = examination->sightings->gaps;
+  const GArray *seen = examination->observations->gaps;
   g_autofree struct gap *gaps = g_memdup2(seen->data, seen->len * sizeof *gaps);
   g_autoptr(GHashTable) by_tid = g_hash_table_new(NULL, NULL);
   for (unsigned i = 0; i < seen->len; i++)

@@ -7,7 +7,7 @@
 struct examination {
   struct findings *findings;
   struct trace *trace;
-  struct sightings *sightings;
+  struct observations *observations;
   struct live *live; // Made on first use, as are the symbols.
   struct symbols *symbols;
   GArray *stack; // Of struct stack_frame: the next submission's, innermost first.

@@ -8,11 +8,11 @@ static bool still_waits(const struct trace *trace, const struct live_coroutine *
          record.since_ns == waiter->since_ns;
 }
 
-// With no note of when its child went, the wait counts from when that was first seen.
+// With no record of when its child went, the wait counts from when that was first seen.
 static uint64_t first_seen(struct examination *examination, const struct live_coroutine *waiter,
                            GHashTable *orphans) {
   struct orphan orphan = {waiter->id, waiter->since_ns, trace_now(examination->trace)};
-  const struct orphan *known = g_hash_table_lookup(examination->sightings->orphans, &orphan);
+  const struct orphan *known = g_hash_table_lookup(examination->observations->orphans, &orphan);
   if (known && known->since_ns == orphan.since_ns)
     orphan = *known;
   g_hash_table_add(orphans, g_memdup2(&orphan, sizeof orphan));
@@ -43,16 +43,16 @@ static uint64_t describe_child(const struct live *live, const struct live_corout
     return last->since_ns;
   }
   finding->cause = CAUSE_CHILD_DESTROYED;
-  const struct coinstr_ended_note *note = live_gone_note(live, waiter);
-  if (!note)
+  const struct coinstr_ending_record *ending = live_gone_ending(live, waiter);
+  if (!ending)
     return 0;
-  const struct site *child = known_site(live->trace, place_site(note->place));
+  const struct site *child = known_site(live->trace, position_site(ending->position));
   finding->places[0] = child ? child->entry : NULL;
-  if (place_state(note->place) == COINSTR_STATE_FINISHED)
+  if (position_state(ending->position) == COINSTR_STATE_FINISHED)
     finding->cause = CAUSE_CHILD_FINISHED;
   else
-    finding->places[1] = known_site(live->trace, note->call_site);
-  return note->ended_ns;
+    finding->places[1] = known_site(live->trace, ending->call_site);
+  return ending->ended_ns;
 }
 
 static void judge(struct examination *examination, const struct live_coroutine *waiter,
@@ -86,6 +86,6 @@ void find_lost_wakeups(struct examination *examination) {
         (waiter->awaits_gone || last_finished(waiter)))
       judge(examination, waiter, orphans);
   }
-  g_hash_table_unref(examination->sightings->orphans);
-  examination->sightings->orphans = orphans;
+  g_hash_table_unref(examination->observations->orphans);
+  examination->observations->orphans = orphans;
 }

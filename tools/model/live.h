@@ -21,22 +21,22 @@ struct live_coroutine {
   uint32_t record; // For trace_coroutine.
   uint32_t tid;
   uint32_t origin;
-  uint8_t state;            // enum coinstr_state
-  bool is_fiber : 1;        // `words` are a program counter and a stack pointer.
-  bool is_inherited : 1;    // It came through fork.
-  bool is_elided : 1;       // Its frame lies inside its creator's.
-  bool is_torn : 1;         // Its process died or stopped in the middle of changing its record.
+  uint8_t state;         // enum coinstr_state
+  bool is_fiber : 1;     // `words` are a program counter and a stack pointer.
+  bool is_inherited : 1; // It came through fork.
+  bool is_elided : 1;    // Its frame lies inside its creator's, or the optimiser has dissolved it.
+  bool is_torn : 1;      // Its process died or stopped in the middle of changing its record.
   bool waiter_is_guess : 1; // No awaiter points at it: `waiter` created or started it.
   bool awaits_child : 1;    // The runtime saw its awaiter point at a frame.
-  bool awaits_gone : 1;     // It awaits a coroutine that has been destroyed: see live_gone_note.
+  bool awaits_gone : 1;     // It awaits a coroutine that has been destroyed: see live_gone_ending.
 };
 
 struct live {
   struct trace *trace;
   struct live_coroutine *coroutines; // In no order.
   uint32_t count;
-  uint64_t bytes;    // The sum of live_bytes.
-  GHashTable *notes; // Private.
+  uint64_t bytes;      // The sum of live_bytes.
+  GHashTable *endings; // Private.
 };
 
 // In time linear in their number. A running process changes meanwhile: each coroutine is read
@@ -66,8 +66,8 @@ static inline bool live_edge_is_guess(const struct live_coroutine *waiter,
 }
 
 // What is known of the destroyed coroutine that it awaits, or NULL.
-const struct coinstr_ended_note *live_gone_note(const struct live *live,
-                                                const struct live_coroutine *waiter);
+const struct coinstr_ending_record *live_gone_ending(const struct live *live,
+                                                     const struct live_coroutine *waiter);
 
 // Reads its record again.
 bool live_is_unchanged(const struct live *live, const struct live_coroutine *coroutine);

@@ -101,7 +101,7 @@ static GHashTable *find_running(const struct totals *totals, struct trace *trace
   g_autoptr(GArray) slices = trace_open_slices(trace);
   for (unsigned i = 0; i < slices->len; i++) {
     const struct open_slice *slice = &g_array_index(slices, struct open_slice, i);
-    void *row = totals_find_site(totals, trace_site(trace, place_site(slice->coroutine.place)));
+    void *row = totals_find_site(totals, trace_site(trace, slice->coroutine.site));
     if (slice->run_ns > GPOINTER_TO_SIZE(g_hash_table_lookup(running, row)))
       g_hash_table_insert(running, row, GSIZE_TO_POINTER(slice->run_ns));
   }

@@ -17,8 +17,8 @@ static uint32_t site_count(const struct replay *replay) {
   return trace_count(replay->trace, COINSTR_POOL_SITES);
 }
 
-static struct replay_lane *lanes_end(const struct replay *replay) {
-  return replay->lanes + trace_count(replay->trace, COINSTR_POOL_LANES) + 1;
+static struct replay_thread *threads_end(const struct replay *replay) {
+  return replay->threads + trace_count(replay->trace, COINSTR_POOL_THREAD_STATES) + 1;
 }
 
 static void tell_count(struct replay *replay, const struct site *function, uint64_t time_ns) {
@@ -62,9 +62,9 @@ static void end_wait(struct replay *replay, struct wait wait) {
 static struct replayed *take_up(struct replay *replay, const struct event *event) {
   const struct site *site = site_of(replay, event);
   struct replayed *coroutine = replay_coroutine(replay, event->id, site);
-  struct replay_lane *lane = &replay->lanes[coroutine->lane];
-  if (lane->is_undecided && lane->stack[lane->depth].id == event->id)
-    lane_decide(replay, lane);
+  struct replay_thread *thread = &replay->threads[coroutine->thread_state];
+  if (thread->is_undecided && thread->stack[thread->depth].id == event->id)
+    thread_decide(replay, thread);
   if (coroutine->site != site) // Events of it are missing.
     coroutine->wait = 0;
   coroutine->site = site;
@@ -76,15 +76,17 @@ static struct slice slice_at(struct replayed *coroutine, const struct event *eve
   return (struct slice){.coroutine = coroutine, .site = coroutine->site, .tid = event->tid};
 }
 
-static void on_create(struct replay *replay, struct replay_lane *lane, const struct event *event) {
+static void on_create(struct replay *replay, struct replay_thread *thread,
+                      const struct event *event) {
   struct replayed *coroutine = take_up(replay, event);
-  if (lane->depth && lane_top(lane)->id == event->by_id)
-    replay_note_creator(replay, coroutine, lane_top(lane)->slice.coroutine);
+  if (thread->depth && thread_top(thread)->id == event->by_id)
+    replay_note_creator(replay, coroutine, thread_top(thread)->slice.coroutine);
   count_live(replay, event, 1);
-  lane_begin_slice(replay, lane, slice_at(coroutine, event));
+  thread_begin_slice(replay, thread, slice_at(coroutine, event));
 }
 
-static void on_resume(struct replay *replay, struct replay_lane *lane, const struct event *event) {
+static void on_resume(struct replay *replay, struct replay_thread *thread,
+                      const struct event *event) {
   struct replayed *coroutine = take_up(replay, event);
   struct slice slice = slice_at(coroutine, event);
   bool hops = coroutine->wait && coroutine->tid && coroutine->tid != event->tid;
@@ -93,12 +95,12 @@ static void on_resume(struct replay *replay, struct replay_lane *lane, const str
     slice.hop = coroutine->wait;
     slice.hop_from_tid = coroutine->tid;
   }
-  replay_note_resume(replay, lane, coroutine, event->by_transfer);
+  replay_note_resume(replay, thread, coroutine, event->by_transfer);
   struct replayed *dropped = replay_dropped_by(replay, coroutine);
   if (dropped)
     end_wait(replay, (struct wait){dropped, event->time_ns, .how = WAIT_CANCELLED});
   end_wait(replay, (struct wait){coroutine, event->time_ns, WAIT_RESUMED, .hops = hops});
-  lane_begin_slice(replay, lane, slice);
+  thread_begin_slice(replay, thread, slice);
 }
 
 // Names one suspend among all.
@@ -106,17 +108,17 @@ static void *suspend_key(uint64_t id, uint32_t site, uint64_t time_ns) {
   return GSIZE_TO_POINTER((id * 0x9e3779b97f4a7c15 + site) * 0xbf58476d1ce4e5b9 + time_ns);
 }
 
-static void note_departure(struct replay_lane *lane, struct replayed *coroutine) {
-  lane->last.coroutine = coroutine;
-  lane->last.id = coroutine->id;
-  lane->last.creator_id = coroutine->creator_id;
-  lane->last.wait = coroutine->wait;
-  lane->last.yielded = coroutine->site->kind == COINSTR_SITE_YIELD;
+static void note_departure(struct replay_thread *thread, struct replayed *coroutine) {
+  thread->last.coroutine = coroutine;
+  thread->last.id = coroutine->id;
+  thread->last.creator_id = coroutine->creator_id;
+  thread->last.wait = coroutine->wait;
+  thread->last.yielded = coroutine->site->kind == COINSTR_SITE_YIELD;
 }
 
-static struct replayed *leaving(struct replay *replay, const struct replay_lane *lane,
+static struct replayed *leaving(struct replay *replay, const struct replay_thread *thread,
                                 const struct event *event) {
-  const struct running *top = lane_top(lane);
+  const struct running *top = thread_top(thread);
   struct replayed *coroutine = top && top->slice.coroutine->id == event->id
                                    ? top->slice.coroutine
                                    : replay_coroutine(replay, event->id, site_of(replay, event));
@@ -126,19 +128,20 @@ static struct replayed *leaving(struct replay *replay, const struct replay_lane 
   return coroutine;
 }
 
-static void on_suspend(struct replay *replay, struct replay_lane *lane, const struct event *event) {
+static void on_suspend(struct replay *replay, struct replay_thread *thread,
+                       const struct event *event) {
   if (replay->late_declines && !replay->is_survey &&
       g_hash_table_contains(replay->late_declines,
                             suspend_key(event->id, event->site, event->time_ns)))
     return;
-  struct replayed *coroutine = leaving(replay, lane, event);
-  coroutine->left_a_slice = lane_end_slice(replay, lane, event->id, coroutine->site, true);
+  struct replayed *coroutine = leaving(replay, thread, event);
+  coroutine->left_a_slice = thread_end_slice(replay, thread, event->id, coroutine->site, true);
   coroutine->wait = ++replay->waits;
   coroutine->since_ns = event->time_ns;
   coroutine->tid = event->tid;
-  coroutine->lane = event->lane;
+  coroutine->thread_state = event->thread_state;
   replay_note_suspend(replay, coroutine, event->awaited_id);
-  note_departure(lane, coroutine);
+  note_departure(thread, coroutine);
 }
 
 // Other coroutines ran inside await_suspend before it declined. The second pass must know that at
@@ -151,17 +154,18 @@ static void note_late_decline(struct replay *replay, const struct replayed *coro
                      suspend_key(coroutine->id, coroutine->site->index, coroutine->since_ns));
 }
 
-static void on_decline(struct replay *replay, struct replay_lane *lane, const struct event *event) {
+static void on_decline(struct replay *replay, struct replay_thread *thread,
+                       const struct event *event) {
   if (site_of(replay, event)->kind == COINSTR_SITE_FINAL)
     return;
-  if (lane->is_undecided && lane->stack[lane->depth].id == event->id)
-    lane_continue_slice(lane);
-  lane_decide(replay, lane);
+  if (thread->is_undecided && thread->stack[thread->depth].id == event->id)
+    thread_continue_slice(thread);
+  thread_decide(replay, thread);
   struct replayed *coroutine = take_up(replay, event);
-  if (!lane->depth || lane_top(lane)->id != event->id) {
+  if (!thread->depth || thread_top(thread)->id != event->id) {
     if (replay->is_survey && coroutine->wait)
       note_late_decline(replay, coroutine);
-    lane_begin_slice(replay, lane, slice_at(coroutine, event));
+    thread_begin_slice(replay, thread, slice_at(coroutine, event));
   }
   coroutine->wait = 0;
 }
@@ -172,28 +176,30 @@ static void tell_end(struct replay *replay, struct replayed *coroutine) {
     replay->visitor->coroutine_ended(replay->view, coroutine);
 }
 
-static void on_finish(struct replay *replay, struct replay_lane *lane, const struct event *event) {
-  struct replayed *coroutine = leaving(replay, lane, event);
-  lane_end_slice(replay, lane, event->id, coroutine->site, false);
-  note_departure(lane, coroutine);
+static void on_finish(struct replay *replay, struct replay_thread *thread,
+                      const struct event *event) {
+  struct replayed *coroutine = leaving(replay, thread, event);
+  thread_end_slice(replay, thread, event->id, coroutine->site, false);
+  note_departure(thread, coroutine);
   tell_end(replay, coroutine);
 }
 
-static void on_destroy(struct replay *replay, struct replay_lane *lane, const struct event *event) {
+static void on_destroy(struct replay *replay, struct replay_thread *thread,
+                       const struct event *event) {
   struct replayed *coroutine = take_up(replay, event);
-  replay_note_destroy(replay, lane, coroutine);
+  replay_note_destroy(replay, thread, coroutine);
   end_wait(replay, (struct wait){coroutine, event->time_ns, .how = WAIT_CANCELLED});
   tell_end(replay, coroutine);
   replay_forget(replay, coroutine);
   count_live(replay, event, -1);
 }
 
-// Slices that were under way where the lane's events begin, or go on after a gap.
-static void restart_lane(struct replay *replay, struct replay_lane *lane,
-                         const struct history *history, const struct event *event) {
-  lane_cut_slices(replay, lane, 0);
-  lane->now_ns = event->time_ns;
-  lane->last.id = lane->last.wait = 0;
+// Slices that were under way where the thread state's events begin, or go on after a gap.
+static void restart_thread(struct replay *replay, struct replay_thread *thread,
+                           const struct history *history, const struct event *event) {
+  thread_cut_slices(replay, thread, 0);
+  thread->now_ns = event->time_ns;
+  thread->last.id = thread->last.wait = 0;
   uint32_t depth;
   const struct history_frame *frames = history_stack(history, &depth);
   if (depth && (event->kind == EVENT_CREATE || event->kind == EVENT_RESUME))
@@ -203,39 +209,39 @@ static void restart_lane(struct replay *replay, struct replay_lane *lane,
     struct replayed *coroutine = replay_coroutine(replay, frames[i].id, site);
     coroutine->label = frames[i].label;
     coroutine->wait = 0;
-    lane_begin_slice(replay, lane,
-                     (struct slice){.coroutine = coroutine, .site = site, .tid = event->tid});
+    thread_begin_slice(replay, thread,
+                       (struct slice){.coroutine = coroutine, .site = site, .tid = event->tid});
   }
 }
 
 static void apply(struct replay *replay, const struct history *history, const struct event *event) {
-  struct replay_lane *lane = &replay->lanes[event->lane];
+  struct replay_thread *thread = &replay->threads[event->thread_state];
   if (G_UNLIKELY(event->restarts))
-    restart_lane(replay, lane, history, event);
-  lane->now_ns = MAX(lane->now_ns, event->time_ns);
+    restart_thread(replay, thread, history, event);
+  thread->now_ns = MAX(thread->now_ns, event->time_ns);
   if (event->kind == EVENT_ENTER || !event->id)
     return;
   if (event->kind == EVENT_DECLINE) {
-    on_decline(replay, lane, event);
+    on_decline(replay, thread, event);
     return;
   }
-  lane_decide(replay, lane);
+  thread_decide(replay, thread);
   if (event->kind == EVENT_SUSPEND)
-    on_suspend(replay, lane, event);
+    on_suspend(replay, thread, event);
   else if (event->kind == EVENT_RESUME)
-    on_resume(replay, lane, event);
+    on_resume(replay, thread, event);
   else if (event->kind == EVENT_CREATE)
-    on_create(replay, lane, event);
+    on_create(replay, thread, event);
   else if (event->kind == EVENT_FINISH)
-    on_finish(replay, lane, event);
+    on_finish(replay, thread, event);
   else
-    on_destroy(replay, lane, event);
+    on_destroy(replay, thread, event);
 }
 
 static void become_continuous(struct replay *replay, uint64_t time_ns) {
   replay->is_continuous = true;
-  for (struct replay_lane *lane = replay->lanes; lane < lanes_end(replay); lane++)
-    lane_decide(replay, lane);
+  for (struct replay_thread *thread = replay->threads; thread < threads_end(replay); thread++)
+    thread_decide(replay, thread);
   replay_restate_waits(replay, time_ns);
   tell_all_counts(replay, time_ns);
 }
@@ -243,8 +249,8 @@ static void become_continuous(struct replay *replay, uint64_t time_ns) {
 static void enter_range(struct replay *replay) {
   uint64_t time_ns = replay->span.first_ns;
   replay->is_in_range = true;
-  for (struct replay_lane *lane = replay->lanes; lane < lanes_end(replay); lane++)
-    lane_show_slices(replay, lane, time_ns);
+  for (struct replay_thread *thread = replay->threads; thread < threads_end(replay); thread++)
+    thread_show_slices(replay, thread, time_ns);
   for (unsigned i = 0; i < replay->records->len; i++) {
     struct replayed *coroutine = replay->records->pdata[i];
     coroutine->since_ns = MAX(coroutine->since_ns, time_ns);
@@ -257,9 +263,9 @@ static void leave_range(struct replay *replay) {
   uint64_t time_ns = replay->span.end_ns;
   if (!replay->is_in_range && replay->span.first_ns < time_ns)
     enter_range(replay);
-  for (struct replay_lane *lane = replay->lanes; lane < lanes_end(replay); lane++) {
-    lane->now_ns = MAX(lane->now_ns, time_ns);
-    lane_cut_slices(replay, lane, 0);
+  for (struct replay_thread *thread = replay->threads; thread < threads_end(replay); thread++) {
+    thread->now_ns = MAX(thread->now_ns, time_ns);
+    thread_cut_slices(replay, thread, 0);
   }
   g_autoptr(GPtrArray) suspended = replay_suspended(replay);
   for (unsigned i = 0; i < suspended->len; i++)
@@ -267,10 +273,11 @@ static void leave_range(struct replay *replay) {
 }
 
 // An idle thread keeps its last block for any length of time, so the oldest events of a history
-// that has wrapped have gaps between them. Those end once any lane goes on to its second block.
+// that has wrapped have gaps between them. Those end once any thread state goes on to its second
+// block.
 static bool has_gaps_at_first(const struct replay *replay) {
   return trace_header(replay->trace)->overwritten_events &&
-         trace_count(replay->trace, COINSTR_POOL_LANES) > 1;
+         trace_count(replay->trace, COINSTR_POOL_THREAD_STATES) > 1;
 }
 
 static void read_events(struct replay *replay, struct history *history) {
@@ -298,8 +305,8 @@ static void read_events(struct replay *replay, struct history *history) {
 static void run_pass(struct replay *replay, const struct replay_visitor *visitor, void *view) {
   g_autoptr(GHashTable) coroutines = replay->coroutines = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) records = replay->records = g_ptr_array_new_with_free_func(g_free);
-  g_autofree struct replay_lane *lanes = replay->lanes =
-      g_new0(struct replay_lane, trace_count(replay->trace, COINSTR_POOL_LANES) + 1);
+  g_autofree struct replay_thread *threads = replay->threads =
+      g_new0(struct replay_thread, trace_count(replay->trace, COINSTR_POOL_THREAD_STATES) + 1);
   replay->visitor = visitor;
   replay->view = view;
   replay->unused = NULL;
@@ -309,8 +316,8 @@ static void run_pass(struct replay *replay, const struct replay_visitor *visitor
   read_events(replay, history);
   if (!replay->is_survey)
     leave_range(replay);
-  for (struct replay_lane *lane = lanes; lane < lanes_end(replay); lane++)
-    g_free(lane->stack);
+  for (struct replay_thread *thread = threads; thread < threads_end(replay); thread++)
+    g_free(thread->stack);
 }
 
 static void note_live(struct replay *replay) {

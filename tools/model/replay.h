@@ -37,7 +37,7 @@ struct replayed {
   bool has_ended;
   bool left_a_slice;
   uint32_t tid;
-  uint32_t lane;
+  uint32_t thread_state;
   uint32_t children; // That have not ended.
   struct replayed *awaiter;
   uint64_t awaiter_wait;

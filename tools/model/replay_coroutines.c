@@ -104,18 +104,18 @@ void replay_note_suspend(struct replay *replay, struct replayed *coroutine, uint
   }
 }
 
-static bool is_woken_by_child(const struct replay_lane *lane, const struct replayed *coroutine,
+static bool is_woken_by_child(const struct replay_thread *thread, const struct replayed *coroutine,
                               bool by_transfer) {
-  const struct running *top = lane_top(lane);
+  const struct running *top = thread_top(thread);
   if (top &&
       (top->slice.coroutine->creator_id == coroutine->id || top->id == coroutine->started_id))
     return true;
   // A scheduler may run anything after an await, but an end or a co_yield hands over.
-  return lane->last.id && (by_transfer || !lane->last.wait || lane->last.yielded) &&
-         (lane->last.creator_id == coroutine->id || lane->last.id == coroutine->started_id);
+  return thread->last.id && (by_transfer || !thread->last.wait || thread->last.yielded) &&
+         (thread->last.creator_id == coroutine->id || thread->last.id == coroutine->started_id);
 }
 
-void replay_note_resume(struct replay *replay, const struct replay_lane *lane,
+void replay_note_resume(struct replay *replay, const struct replay_thread *thread,
                         struct replayed *coroutine, bool by_transfer) {
   struct site_facts *facts = &replay->sites[coroutine->site->index];
   if (replay->is_survey) {
@@ -123,11 +123,11 @@ void replay_note_resume(struct replay *replay, const struct replay_lane *lane,
     facts->left_children |= coroutine->children > 0;
   }
   if (replay->is_survey && coroutine->wait && !coroutine->awaits_known) {
-    *(is_woken_by_child(lane, coroutine, by_transfer) ? &facts->woken_by_child
-                                                      : &facts->woken_by_other) = true;
+    *(is_woken_by_child(thread, coroutine, by_transfer) ? &facts->woken_by_child
+                                                        : &facts->woken_by_other) = true;
   }
-  struct replayed *starter = lane->last.coroutine;
-  if (!lane->last.wait || starter->wait != lane->last.wait || starter->awaits_known)
+  struct replayed *starter = thread->last.coroutine;
+  if (!thread->last.wait || starter->wait != thread->last.wait || starter->awaits_known)
     return;
   if (coroutine->site->kind != COINSTR_SITE_INITIAL &&
       !(by_transfer && coroutine->creator_id == starter->id))
@@ -137,13 +137,13 @@ void replay_note_resume(struct replay *replay, const struct replay_lane *lane,
     add_edge(starter, coroutine);
 }
 
-void replay_note_destroy(struct replay *replay, const struct replay_lane *lane,
+void replay_note_destroy(struct replay *replay, const struct replay_thread *thread,
                          const struct replayed *coroutine) {
   if (!replay->is_survey || !coroutine->wait || !coroutine->awaiter_wait ||
       known_awaiter(coroutine))
     return;
   struct site_facts *facts = &replay->sites[coroutine->site->index];
-  bool is_dropped = lane->depth && lane_top(lane)->slice.coroutine == coroutine->awaiter;
+  bool is_dropped = thread->depth && thread_top(thread)->slice.coroutine == coroutine->awaiter;
   *(is_dropped ? &facts->dropped_by_awaiter : &facts->kept_by_awaiter) = true;
 }
 

@@ -22,11 +22,12 @@ struct site_facts {
 struct running {
   struct slice slice;
   uint64_t id;
-  uint64_t mark_ns; // As the runtime's: the slice has run for now - the lane's run_ns - mark_ns.
+  uint64_t
+      base_ns; // As the runtime's: the slice has run for now - the thread state's run_ns - base_ns.
   bool is_shown;
 };
 
-struct replay_lane {
+struct replay_thread {
   struct running *stack;
   uint32_t depth;
   uint32_t capacity;
@@ -61,7 +62,7 @@ struct replay {
   GHashTable *coroutines;
   GPtrArray *records;
   struct replayed *unused; // Linked by `awaiter`.
-  struct replay_lane *lanes;
+  struct replay_thread *threads;
   uint64_t waits;
   uint64_t selected;
   int64_t live_count;
@@ -77,9 +78,9 @@ void replay_note_creator(struct replay *replay, struct replayed *coroutine,
 void replay_note_end(struct replayed *coroutine);
 // Call these while the coroutine's wait is set.
 void replay_note_suspend(struct replay *replay, struct replayed *coroutine, uint64_t awaited_id);
-void replay_note_resume(struct replay *replay, const struct replay_lane *lane,
+void replay_note_resume(struct replay *replay, const struct replay_thread *thread,
                         struct replayed *coroutine, bool by_transfer);
-void replay_note_destroy(struct replay *replay, const struct replay_lane *lane,
+void replay_note_destroy(struct replay *replay, const struct replay_thread *thread,
                          const struct replayed *coroutine);
 // What it awaits, if that is suspended and is destroyed as soon as this wait is over. Boost.Asio
 // ends every operation so.
@@ -90,18 +91,18 @@ void replay_restate_waits(struct replay *replay, uint64_t time_ns);
 GPtrArray *replay_suspended(const struct replay *replay);
 
 // replay_slices.c
-void lane_begin_slice(struct replay *replay, struct replay_lane *lane, struct slice slice);
-// False if the slice began unseen. With `may_be_declined`, the visitor is told by lane_decide.
-bool lane_end_slice(struct replay *replay, struct replay_lane *lane, uint64_t id,
-                    const struct site *site, bool may_be_declined);
-void lane_decide(struct replay *replay, struct replay_lane *lane);
+void thread_begin_slice(struct replay *replay, struct replay_thread *thread, struct slice slice);
+// False if the slice began unseen. With `may_be_declined`, the visitor is told by thread_decide.
+bool thread_end_slice(struct replay *replay, struct replay_thread *thread, uint64_t id,
+                      const struct site *site, bool may_be_declined);
+void thread_decide(struct replay *replay, struct replay_thread *thread);
 // Takes back the end of the undecided slice.
-void lane_continue_slice(struct replay_lane *lane);
-void lane_show_slices(struct replay *replay, struct replay_lane *lane, uint64_t time_ns);
-void lane_cut_slices(struct replay *replay, struct replay_lane *lane, uint32_t depth);
+void thread_continue_slice(struct replay_thread *thread);
+void thread_show_slices(struct replay *replay, struct replay_thread *thread, uint64_t time_ns);
+void thread_cut_slices(struct replay *replay, struct replay_thread *thread, uint32_t depth);
 
-static inline struct running *lane_top(const struct replay_lane *lane) {
-  return lane->depth ? &lane->stack[lane->depth - 1] : NULL;
+static inline struct running *thread_top(const struct replay_thread *thread) {
+  return thread->depth ? &thread->stack[thread->depth - 1] : NULL;
 }
 
 #endif

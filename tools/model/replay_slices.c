@@ -1,4 +1,4 @@
-// The stack of running coroutines of one lane.
+// The stack of running coroutines of one thread state.
 #include "model/replay_internal.h"
 
 // In a damaged trace, a running coroutine may have been destroyed.
@@ -16,82 +16,84 @@ static void show(struct replay *replay, struct running *running) {
     replay->visitor->slice_began(replay->view, refresh(replay, running));
 }
 
-static void grow_stack(struct replay_lane *lane) {
-  lane->stack = g_renew(struct running, lane->stack, lane->capacity = 2 * lane->capacity + 4);
-  for (uint32_t i = 1; i < lane->depth; i++)
-    lane->stack[i].slice.outer = &lane->stack[i - 1].slice;
+static void grow_stack(struct replay_thread *thread) {
+  thread->stack =
+      g_renew(struct running, thread->stack, thread->capacity = 2 * thread->capacity + 4);
+  for (uint32_t i = 1; i < thread->depth; i++)
+    thread->stack[i].slice.outer = &thread->stack[i - 1].slice;
 }
 
-void lane_begin_slice(struct replay *replay, struct replay_lane *lane, struct slice slice) {
-  if (G_UNLIKELY(lane->depth == lane->capacity))
-    grow_stack(lane);
-  slice.outer = lane->depth ? &lane_top(lane)->slice : NULL;
-  slice.start_ns = lane->now_ns;
-  slice.depth = lane->depth;
-  struct running *running = &lane->stack[lane->depth++];
+void thread_begin_slice(struct replay *replay, struct replay_thread *thread, struct slice slice) {
+  if (G_UNLIKELY(thread->depth == thread->capacity))
+    grow_stack(thread);
+  slice.outer = thread->depth ? &thread_top(thread)->slice : NULL;
+  slice.start_ns = thread->now_ns;
+  slice.depth = thread->depth;
+  struct running *running = &thread->stack[thread->depth++];
   running->slice = slice;
   running->id = slice.coroutine->id;
-  running->mark_ns = lane->now_ns - lane->run_ns;
-  lane->last.id = lane->last.wait = 0;
+  running->base_ns = thread->now_ns - thread->run_ns;
+  thread->last.id = thread->last.wait = 0;
   show(replay, running);
 }
 
-void lane_decide(struct replay *replay, struct replay_lane *lane) {
-  if (!lane->is_undecided)
+void thread_decide(struct replay *replay, struct replay_thread *thread) {
+  if (!thread->is_undecided)
     return;
-  lane->is_undecided = false;
-  struct running *running = &lane->stack[lane->depth];
+  thread->is_undecided = false;
+  struct running *running = &thread->stack[thread->depth];
   if (running->is_shown && replay->visitor->slice_ended)
     replay->visitor->slice_ended(replay->view, refresh(replay, running));
 }
 
-static struct running *pop(struct replay_lane *lane, const struct site *site) {
-  struct running *running = &lane->stack[--lane->depth];
+static struct running *pop(struct replay_thread *thread, const struct site *site) {
+  struct running *running = &thread->stack[--thread->depth];
   running->slice.end_site = site;
-  running->slice.end_ns = lane->now_ns;
-  running->slice.run_ns = lane->now_ns - lane->run_ns - running->mark_ns;
+  running->slice.end_ns = thread->now_ns;
+  running->slice.run_ns = thread->now_ns - thread->run_ns - running->base_ns;
   running->slice.may_hop = false;
-  lane->run_ns += running->slice.run_ns;
-  lane->is_undecided = true;
+  thread->run_ns += running->slice.run_ns;
+  thread->is_undecided = true;
   return running;
 }
 
-void lane_cut_slices(struct replay *replay, struct replay_lane *lane, uint32_t depth) {
-  lane_decide(replay, lane);
-  while (lane->depth > depth) {
-    pop(lane, NULL);
-    lane_decide(replay, lane);
+void thread_cut_slices(struct replay *replay, struct replay_thread *thread, uint32_t depth) {
+  thread_decide(replay, thread);
+  while (thread->depth > depth) {
+    pop(thread, NULL);
+    thread_decide(replay, thread);
   }
 }
 
-bool lane_end_slice(struct replay *replay, struct replay_lane *lane, uint64_t id,
-                    const struct site *site, bool may_be_declined) {
+bool thread_end_slice(struct replay *replay, struct replay_thread *thread, uint64_t id,
+                      const struct site *site, bool may_be_declined) {
   // Only a slice that went on for a decline which was then lost can be in the way.
-  if (G_UNLIKELY(lane->depth > 1 && lane_top(lane)->id != id && lane_top(lane)[-1].id == id))
-    lane_cut_slices(replay, lane, lane->depth - 1);
-  if (!lane->depth || lane_top(lane)->id != id)
+  if (G_UNLIKELY(thread->depth > 1 && thread_top(thread)->id != id &&
+                 thread_top(thread)[-1].id == id))
+    thread_cut_slices(replay, thread, thread->depth - 1);
+  if (!thread->depth || thread_top(thread)->id != id)
     return false;
-  struct running *running = pop(lane, site);
+  struct running *running = pop(thread, site);
   running->slice.may_hop = replay->sites[site->index].has_hops;
   if (!may_be_declined)
-    lane_decide(replay, lane);
+    thread_decide(replay, thread);
   return running->is_shown;
 }
 
-void lane_continue_slice(struct replay_lane *lane) {
-  lane->is_undecided = false;
-  lane->run_ns -= lane->stack[lane->depth++].slice.run_ns;
-  lane->last.id = lane->last.wait = 0;
+void thread_continue_slice(struct replay_thread *thread) {
+  thread->is_undecided = false;
+  thread->run_ns -= thread->stack[thread->depth++].slice.run_ns;
+  thread->last.id = thread->last.wait = 0;
 }
 
-void lane_show_slices(struct replay *replay, struct replay_lane *lane, uint64_t time_ns) {
-  lane_decide(replay, lane);
-  lane->now_ns = MAX(lane->now_ns, time_ns);
-  for (uint32_t i = 0; i < lane->depth; i++) {
-    struct running *running = &lane->stack[i];
-    running->slice.start_ns = lane->now_ns;
+void thread_show_slices(struct replay *replay, struct replay_thread *thread, uint64_t time_ns) {
+  thread_decide(replay, thread);
+  thread->now_ns = MAX(thread->now_ns, time_ns);
+  for (uint32_t i = 0; i < thread->depth; i++) {
+    struct running *running = &thread->stack[i];
+    running->slice.start_ns = thread->now_ns;
     running->slice.hop = 0;
-    running->mark_ns = lane->now_ns - lane->run_ns;
+    running->base_ns = thread->now_ns - thread->run_ns;
     show(replay, running);
   }
 }

@@ -2,26 +2,32 @@
 
 #include <glib.h>
 
-static void add_buckets(struct times *times, const uint64_t *buckets) {
-  for (unsigned i = 0; i < COINSTR_BUCKET_COUNT; i++) {
-    uint64_t count = __atomic_load_n(&buckets[i], __ATOMIC_RELAXED);
-    if (!count)
-      continue;
-    if (!times->buckets)
-      times->buckets = g_new0(uint64_t, COINSTR_BUCKET_COUNT);
-    times->buckets[i] += count;
-    times->count += count;
-  }
+static void add_to_bucket(struct times *times, unsigned bucket, uint64_t count) {
+  if (!count)
+    return;
+  if (!times->buckets)
+    times->buckets = g_new0(uint64_t, COINSTR_BUCKET_COUNT);
+  times->buckets[bucket] += count;
+  times->count += count;
+}
+
+void times_add_buckets(struct times *times, const uint64_t *buckets) {
+  for (unsigned i = 0; i < COINSTR_BUCKET_COUNT; i++)
+    add_to_bucket(times, i, __atomic_load_n(&buckets[i], __ATOMIC_RELAXED));
+}
+
+void times_count(struct times *times, uint64_t ns, uint64_t count) {
+  add_to_bucket(times, coinstr_bucket_of(ns), count);
 }
 
 void times_add_record(struct times *times, const struct coinstr_times *record) {
-  add_buckets(times, record->buckets);
+  times_add_buckets(times, record->buckets);
   times_add(times, &(struct times){.total_ns = record->total_ns, .max_ns = record->max_ns});
 }
 
 void times_add(struct times *times, const struct times *other) {
   if (other->buckets)
-    add_buckets(times, other->buckets);
+    times_add_buckets(times, other->buckets);
   times->total_ns += other->total_ns;
   times->max_ns = MAX(times->max_ns, other->max_ns);
 }

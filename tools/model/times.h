@@ -2,7 +2,7 @@
 #ifndef COINSTR_MODEL_TIMES_H
 #define COINSTR_MODEL_TIMES_H
 
-#include "trace_format.h"
+#include "abi/trace_format.h"
 
 // All zeros is an empty one.
 struct times {
@@ -11,6 +11,10 @@ struct times {
   uint64_t max_ns;
   uint64_t *buckets; // COINSTR_BUCKET_COUNT of them; may be NULL while count is 0.
 };
+
+// Count intervals in the histogram alone.
+void times_add_buckets(struct times *times, const uint64_t *buckets);
+void times_count(struct times *times, uint64_t ns, uint64_t count);
 
 void times_add_record(struct times *times, const struct coinstr_times *record);
 void times_add(struct times *times, const struct times *other);

@@ -1,12 +1,13 @@
 #include "model/totals_index.h"
 
-// The rows of one trace's sites, by index, so that a scan hashes nothing.
+// The rows of one trace's sites and threads, by index, so that a scan hashes nothing.
 struct reading {
   struct totals *totals;
   struct trace *trace;
   struct process_key process;
   struct function_totals **functions;
   struct site_totals **sites;
+  struct thread_totals **threads;
 };
 
 static struct function_totals *function_at(struct reading *reading, uint32_t index) {
@@ -39,23 +40,53 @@ static void add_sites(struct reading *reading) {
   }
 }
 
-static void add_totals_record(struct reading *reading, const struct coinstr_totals_record *record) {
-  uint32_t index = (uint32_t)__atomic_load_n(&record->site, __ATOMIC_ACQUIRE);
+// A function's slices or a suspension's waits. NULL for any other site.
+static struct times *times_at(struct reading *reading, uint32_t index) {
   const struct site *site = trace_site(reading->trace, index);
-  if (site->kind == COINSTR_SITE_ENTRY) {
-    struct function_totals *function = function_at(reading, index);
+  if (site->kind == COINSTR_SITE_ENTRY)
+    return &function_at(reading, index)->run;
+  return is_suspension(site) ? &site_at(reading, index)->suspended : NULL;
+}
+
+static void add_totals_record(struct reading *reading, const struct coinstr_totals_record *record) {
+  struct times *times = times_at(reading, record->site);
+  if (!times)
+    return;
+  bool has_latest = record->latest_ns != COINSTR_NO_INTERVAL;
+  times_add(times, &(struct times){.total_ns = record->total_ns, .max_ns = record->max_ns});
+  times_count(times, 0, record->zero_count);
+  times_count(times, record->latest_ns, has_latest);
+  if (trace_site(reading->trace, record->site)->kind == COINSTR_SITE_ENTRY) {
+    struct function_totals *function = function_at(reading, record->site);
     function->coroutines.cancelled += record->cancelled;
     function->coroutines.finished += record->finished;
     function->coroutines.created += record->created;
-    times_add_record(&function->run, &record->times);
-  } else if (is_suspension(site)) {
-    struct site_totals *row = site_at(reading, index);
-    uint64_t hops = record->hops;
+    if (record->thread <= trace_count(reading->trace, COINSTR_POOL_THREADS) &&
+        reading->threads[record->thread])
+      times_count(&reading->threads[record->thread]->run, record->latest_ns, has_latest);
+  } else {
+    struct site_totals *row = site_at(reading, record->site);
     row->declined += record->declined;
-    row->hops += hops;
-    row->function->hops += hops;
-    times_add_record(&row->suspended, &record->times);
+    row->hops += record->hops;
+    row->function->hops += record->hops;
   }
+}
+
+// A running process moves intervals from its totals into its histograms. Read in this order, one
+// may be missed but none is counted twice.
+static void add_times(struct reading *reading) {
+  for (uint32_t i = 1; i <= trace_count(reading->trace, COINSTR_POOL_HISTOGRAMS); i++) {
+    const struct coinstr_histogram_record *histogram =
+        trace_record(reading->trace, COINSTR_POOL_HISTOGRAMS, i);
+    struct times *times =
+        histogram ? times_at(reading, __atomic_load_n(&histogram->site, __ATOMIC_ACQUIRE)) : NULL;
+    if (times && histogram->measure == COINSTR_MEASURE_INTERVALS)
+      times_add_buckets(times, histogram->buckets);
+  }
+  struct coinstr_totals_record record;
+  for (uint32_t i = 1; i <= trace_count(reading->trace, COINSTR_POOL_TOTALS); i++)
+    if (trace_copy(reading->trace, COINSTR_POOL_TOTALS, i, &record))
+      add_totals_record(reading, &record);
 }
 
 // Whether the frame lies inside its creator's, whose size includes it.
@@ -74,11 +105,11 @@ static void add_live(struct reading *reading, const struct coinstr_coroutine_rec
   struct function_totals *function = function_at(reading, coroutine->entry);
   function->coroutines.live++;
   function->coroutines.inherited += coroutine_is_inherited(reading->trace, coroutine);
-  if (!is_elided(reading->trace, coroutine))
+  if (!coroutine_is_dissolved(coroutine) && !is_elided(reading->trace, coroutine))
     function->live_bytes += trace_site(reading->trace, coroutine->entry)->frame_bytes;
-  if (place_state(coroutine->place) == COINSTR_STATE_RUNNING)
+  if (coroutine_state(coroutine) == COINSTR_STATE_RUNNING)
     return;
-  uint32_t index = place_site(coroutine->place);
+  uint32_t index = coroutine->site;
   if (!is_suspension(trace_site(reading->trace, index)))
     return;
   struct site_totals *site = site_at(reading, index);
@@ -108,7 +139,8 @@ static void add_threads(struct reading *reading) {
   for (uint32_t i = 1; i <= trace_count(reading->trace, COINSTR_POOL_THREADS); i++) {
     if (!trace_copy(reading->trace, COINSTR_POOL_THREADS, i, &record))
       continue;
-    struct thread_totals *thread = thread_row(reading->totals, reading->process, i);
+    struct thread_totals *thread = reading->threads[i] =
+        thread_row(reading->totals, reading->process, i);
     thread->tid = record.tid;
     thread->name = thread_name(reading, record.tid);
     thread->takeovers = record.takeovers;
@@ -148,19 +180,19 @@ void totals_add(struct totals *totals, struct trace *trace) {
   uint32_t site_count = trace_count(trace, COINSTR_POOL_SITES);
   g_autofree struct function_totals **functions = g_new0(struct function_totals *, site_count + 1);
   g_autofree struct site_totals **sites = g_new0(struct site_totals *, site_count + 1);
+  g_autofree struct thread_totals **threads =
+      g_new0(struct thread_totals *, trace_count(trace, COINSTR_POOL_THREADS) + 1);
   struct reading reading = {
-      totals, trace, {header->run_id, header->start_realtime_ns, header->pid}, functions, sites};
+      totals,    trace, {header->run_id, header->start_realtime_ns, header->pid},
+      functions, sites, threads};
   add_sites(&reading);
-  const struct coinstr_totals_record *record;
-  for (uint32_t i = 1; i <= trace_count(trace, COINSTR_POOL_TOTALS); i++)
-    if ((record = trace_record(trace, COINSTR_POOL_TOTALS, i)))
-      add_totals_record(&reading, record);
+  add_threads(&reading);
+  add_times(&reading);
   struct coinstr_coroutine_record coroutine;
   for (uint32_t i = 1; i <= trace_count(trace, COINSTR_POOL_COROUTINES); i++)
     if (trace_coroutine(trace, i, &coroutine))
       add_live(&reading, &coroutine);
   add_open_slices(&reading);
-  add_threads(&reading);
   add_routes(&reading);
   sum_functions(totals);
 

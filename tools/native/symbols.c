@@ -1,4 +1,4 @@
-#include "native/binaries.h"
+#include "native/symbols_internal.h"
 #include "reader/names.h"
 #include "support/demangle.h"
 #include "support/text.h"
@@ -130,18 +130,14 @@ static void read_debug_info(struct binary *binary, uint64_t address, struct nati
 
 static GArray *look_up(struct symbols *symbols, uint64_t address) {
   GArray *frames = native_frames_new();
-  struct binary *binary = binary_at(symbols, address);
+  struct binary *binary = binary_at(symbols->binaries, address);
   struct native_frame frame = {.function = keep(""),
                                .file = keep(""),
                                .module = binary ? binary->name : keep(""),
                                .offset = binary ? address - binary->record.bias : 0};
   if (binary && binary->module) {
     read_debug_info(binary, address, &frame, frames);
-    GElf_Off offset;
-    GElf_Sym entry;
-    const char *symbol = *frame.function ? NULL
-                                         : dwfl_module_addrinfo(binary->module, address, &offset,
-                                                                &entry, NULL, NULL, NULL);
+    const char *symbol = *frame.function ? NULL : binary_symbol(binary, address);
     if (symbol)
       frame.function = demangle(symbol) ? demangle(symbol) : keep(symbol);
   }
@@ -178,9 +174,9 @@ static bool is_ramp(const struct native_frame *frame, const struct site *functio
 // A library may be unloaded while its coroutines live, and another loaded in its place. An origin
 // does not say which of them it was.
 static bool was_replaced(struct symbols *symbols, uint64_t address) {
-  const struct binary *latest = binary_at(symbols, address);
-  for (unsigned i = 0; latest && i < symbols->binaries->len; i++) {
-    const struct binary *other = symbols->binaries->pdata[i];
+  const struct binary *latest = binary_at(symbols->binaries, address);
+  for (unsigned i = 0; latest && i < symbols->binaries->all->len; i++) {
+    const struct binary *other = symbols->binaries->all->pdata[i];
     if (binary_holds(other, address) && other->path != latest->path)
       return true;
   }
@@ -200,8 +196,8 @@ const GArray *symbols_of_creation(struct symbols *symbols, uint32_t origin,
       break;
     symbols_append(symbols, addresses[i] - 1, frames);
     if (i == 0 && is_ramp(&g_array_index(frames, struct native_frame, 0), function,
-                          count > 1 && binary_known_at(symbols, addresses[0]) ==
-                                           binary_known_at(symbols, addresses[1])))
+                          count > 1 && binary_known_at(symbols->binaries, addresses[0]) ==
+                                           binary_known_at(symbols->binaries, addresses[1])))
       g_array_remove_index(frames, 0);
     // The caller's caller is often in libc, whose debug info is slow to load.
     if (count == 2 && frames->len > 0 && native_is_user_code(native_user_frame(frames)))
@@ -229,26 +225,24 @@ const struct native_frame *native_user_frame(const GArray *frames) {
 }
 
 const GPtrArray *symbols_problems(const struct symbols *symbols) {
-  return symbols->problems;
+  return symbols->binaries->problems;
 }
 
 struct symbols *symbols_new(struct trace *trace) {
   struct symbols *symbols = g_new(struct symbols, 1);
   *symbols = (struct symbols){
       .trace = trace,
-      .binaries = g_ptr_array_new_with_free_func(binary_free),
+      .binaries = binaries_new(trace),
       .by_address = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
-      .by_origin = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
-      .problems = g_ptr_array_new_with_free_func(g_free)};
+      .by_origin = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
   return symbols;
 }
 
 void symbols_free(struct symbols *symbols) {
   if (!symbols)
     return;
-  g_ptr_array_unref(symbols->binaries);
+  binaries_free(symbols->binaries);
   g_hash_table_unref(symbols->by_address);
   g_hash_table_unref(symbols->by_origin);
-  g_ptr_array_unref(symbols->problems);
   g_free(symbols);
 }

@@ -2,7 +2,7 @@
 // without the frame pointer, which the kernel does not reveal.
 #include "native/unwind.h"
 
-#include "native/binaries.h"
+#include "native/symbols_internal.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -42,7 +42,7 @@ static uint64_t stack_word(struct walk *walk, uint64_t address) {
 }
 
 static Dwarf_Frame *find_rules(struct symbols *symbols, uint64_t pc) {
-  struct binary *binary = binary_at(symbols, pc);
+  struct binary *binary = binary_at(symbols->binaries, pc);
   Dwarf_Addr bias;
   Dwarf_CFI *table = binary && binary->module ? dwfl_module_eh_cfi(binary->module, &bias) : NULL;
   Dwarf_Frame *rules = NULL;
@@ -50,8 +50,9 @@ static Dwarf_Frame *find_rules(struct symbols *symbols, uint64_t pc) {
 }
 
 static bool follows_call(struct walk *walk, uint64_t address) {
-  Dwarf_Frame *rules =
-      binary_known_at(walk->symbols, address - 1) ? find_rules(walk->symbols, address - 1) : NULL;
+  Dwarf_Frame *rules = binary_known_at(walk->symbols->binaries, address - 1)
+                           ? find_rules(walk->symbols, address - 1)
+                           : NULL;
   bool has_rules = rules != NULL;
   free(rules);
   return has_rules;
@@ -61,7 +62,7 @@ static bool follows_call(struct walk *walk, uint64_t address) {
 // Clang and GCC open a function that has a frame pointer with `push %rbp; mov %rsp,%rbp`, pushes of
 // saved registers and `sub $N,%rsp`. Gives the distance from the stack pointer, or 0.
 static uint64_t read_prologue(struct walk *walk) {
-  const struct binary *binary = binary_at(walk->symbols, walk->pc - 1);
+  const struct binary *binary = binary_at(walk->symbols->binaries, walk->pc - 1);
   GElf_Off offset;
   GElf_Sym symbol;
   uint8_t code[40];
@@ -135,14 +136,14 @@ static bool step(struct walk *walk) {
   }
   free(rules);
   // A word that is not code may be the program's data.
-  return can_go_on && walk->pc && binary_at(walk->symbols, walk->pc - 1);
+  return can_go_on && walk->pc && binary_at(walk->symbols->binaries, walk->pc - 1);
 }
 
 static void unwind(struct walk *walk, GArray *addresses) {
   if (!trace_live_pid(walk->symbols->trace) || !walk->pc)
     return;
-  if (!walk->symbols->has_read_process)
-    binaries_add_from_process(walk->symbols);
+  if (!walk->symbols->binaries->has_read_process)
+    binaries_add_from_process(walk->symbols->binaries);
   unsigned depth = 0;
   do {
     uint64_t inside_call = walk->pc - 1;

@@ -1,6 +1,5 @@
 #include "reader/blocks.h"
 
-#include "reader/event_bytes.h"
 #include "reader/history.h"
 #include "reader/internal.h"
 
@@ -15,16 +14,29 @@ static const struct coinstr_block_record *touch_block(const struct trace *trace,
 }
 
 bool blocks_read(const struct trace *trace, const struct block_entry *entry,
-                 struct coinstr_block_record *block) {
+                 union block_copy *copy) {
   const struct coinstr_block_record *shared =
-      entry->copy ? entry->copy : touch_block(trace, entry->index);
+      entry->copy ? &entry->copy->record : touch_block(trace, entry->index);
   if (!shared)
     return false;
-  *block = *shared;
-  block->fill = entry->fill;
+  memcpy(copy, shared, BLOCK_HEAD_BYTES + block_bytes(entry->fill));
+  copy->record.fill = entry->fill;
   // Keeps the copy before the look at the sequence, which a writer clears before it overwrites.
   __atomic_thread_fence(__ATOMIC_ACQUIRE);
   return ACQUIRE(shared->sequence) == entry->sequence;
+}
+
+// The fill of a block that is being written, or 0 if its thread has moved on.
+static uint64_t open_fill(const struct trace *trace, const struct block_entry *entry) {
+  const struct coinstr_thread_state_record *state =
+      trace_record(trace, COINSTR_POOL_THREAD_STATES, entry->thread_state);
+  if (!state || ACQUIRE(state->block_sequence) != entry->sequence)
+    return 0;
+  uint64_t events = ACQUIRE(state->block_events);
+  uint64_t bytes = ACQUIRE(state->block_end_address) - BLOCK_HEAD_BYTES -
+                   address_of_record(trace, COINSTR_POOL_HISTORY, entry->index);
+  bool is_same = ACQUIRE(state->block_sequence) == entry->sequence;
+  return is_same && bytes < trace->block_bytes ? events << 32 | bytes : 0;
 }
 
 static void list_block(struct trace *trace, uint32_t index, GArray *entries) {
@@ -32,11 +44,14 @@ static void list_block(struct trace *trace, uint32_t index, GArray *entries) {
   if (!block)
     return;
   struct block_entry entry = {.sequence = ACQUIRE(block->sequence), .index = index};
-  entry.fill = ACQUIRE(block->fill);
-  entry.lane = ACQUIRE(block->lane);
+  entry.thread_state = ACQUIRE(block->thread_state);
+  if (!(entry.fill = ACQUIRE(block->fill)) && !(entry.fill = open_fill(trace, &entry)))
+    entry.fill = ACQUIRE(block->fill);
   if (!entry.sequence || !block_events(entry.fill))
     return;
-  if (entry.lane && entry.lane <= trace_count(trace, COINSTR_POOL_LANES))
+  entry.fill =
+      entry.fill >> 32 << 32 | MIN(block_bytes(entry.fill), trace->block_bytes - BLOCK_HEAD_BYTES);
+  if (entry.thread_state && entry.thread_state <= trace_count(trace, COINSTR_POOL_THREAD_STATES))
     g_array_append_val(entries, entry);
   else if (trace->status != TRACE_RUNNING && !trace->out_of_reach)
     trace->cache->damaged = true;
@@ -47,17 +62,18 @@ static int compare_newest_first(const void *left, const void *right) {
   return (a->sequence < b->sequence) - (a->sequence > b->sequence);
 }
 
-static int compare_by_lane(const void *left, const void *right) {
+static int compare_by_thread_state(const void *left, const void *right) {
   const struct block_entry *a = left, *b = right;
-  return a->lane != b->lane ? (a->lane > b->lane) - (a->lane < b->lane)
-                            : compare_newest_first(b, a);
+  return a->thread_state != b->thread_state
+             ? (a->thread_state > b->thread_state) - (a->thread_state < b->thread_state)
+             : compare_newest_first(b, a);
 }
 
 static void copy_newest(const struct trace *trace, GArray *entries) {
   g_array_sort(entries, compare_newest_first);
   for (unsigned i = 0; i < MIN(entries->len, EAGER_BLOCKS); i++) {
     struct block_entry *entry = &g_array_index(entries, struct block_entry, i);
-    struct coinstr_block_record *copy = g_new(struct coinstr_block_record, 1);
+    union block_copy *copy = g_new(union block_copy, 1);
     if (blocks_read(trace, entry, copy))
       entry->copy = copy;
     else
@@ -67,34 +83,31 @@ static void copy_newest(const struct trace *trace, GArray *entries) {
 
 // The fill that the block had at trace_now.
 static uint64_t fill_until_now(const struct trace *trace, const struct block_entry *entry) {
-  struct {
-    struct coinstr_block_record block;
-    uint8_t padding[EVENT_PADDING];
-  } copy = {0};
-  if (!blocks_read(trace, entry, &copy.block))
+  union block_copy copy = {.bytes = {0}};
+  if (!blocks_read(trace, entry, &copy))
     return 0;
-  const uint8_t *at = copy.block.events, *end = at + block_bytes(entry->fill);
+  const uint8_t *at = block_copy_events(&copy), *end = at + block_bytes(entry->fill);
   uint64_t epoch_ns = 0, events = 0;
   for (size_t size; (size = event_size(at, end)); at += size) {
     uint64_t head = load64(at);
     if (head_kind(head) == COINSTR_EVENT_EPOCH)
-      epoch_ns = load64(at + COINSTR_EVENT_HEAD_BYTES);
-    else if (is_counted(head_kind(head)) && epoch_ns + head_time_ns(head) > trace->now_ns)
+      epoch_ns = operand(at, 0);
+    else if (is_counted(head_kind(head)) && head_time_ns(head, epoch_ns) > trace->now_ns)
       break;
     events += is_counted(head_kind(head));
   }
-  return events << 32 | (uint64_t)(at - copy.block.events);
+  return events << 32 | (uint64_t)(at - block_copy_events(&copy));
 }
 
-// Lanes are listed at different moments. Ending all at one time leaves no gap, and no resume
-// without its suspend. The entries are newest first.
+// Thread states are listed at different moments. Ending all at one time leaves no gap, and no
+// resume without its suspend. The entries are newest first.
 static void cut_at_now(const struct trace *trace, GArray *entries) {
-  g_autofree bool *is_cut = g_new0(bool, trace_count(trace, COINSTR_POOL_LANES) + 1);
+  g_autofree bool *is_cut = g_new0(bool, trace_count(trace, COINSTR_POOL_THREAD_STATES) + 1);
   for (unsigned i = 0; i < entries->len; i++) {
     struct block_entry *entry = &g_array_index(entries, struct block_entry, i);
-    if (!is_cut[entry->lane]) {
+    if (!is_cut[entry->thread_state]) {
       entry->fill = fill_until_now(trace, entry);
-      is_cut[entry->lane] = block_events(entry->fill) > 0;
+      is_cut[entry->thread_state] = block_events(entry->fill) > 0;
     }
   }
 }
@@ -112,25 +125,8 @@ GArray *blocks_list(struct trace *trace) {
     copy_newest(trace, entries);
     cut_at_now(trace, entries);
   }
-  g_array_sort(entries, compare_by_lane);
+  g_array_sort(entries, compare_by_thread_state);
   return entries;
-}
-
-static void count_open_block(const struct trace *trace, uint32_t lane_index,
-                             struct history_counts *counts) {
-  const struct coinstr_lane_record *lane = trace_record(trace, COINSTR_POOL_LANES, lane_index);
-  if (!lane)
-    return;
-  uint32_t index = trace_index_at(trace, COINSTR_POOL_HISTORY, ACQUIRE(lane->block_address));
-  const struct coinstr_block_record *block = trace_record(trace, COINSTR_POOL_HISTORY, index);
-  if (block) {
-    counts->events += block_events(ACQUIRE(block->fill));
-  } else if (chunk_of(trace, COINSTR_POOL_LANES, lane_index)->record_size >
-             COINSTR_LANE_SPARE_OFFSET) {
-    const uint64_t *spare_fill = (const void *)((const char *)lane + COINSTR_LANE_SPARE_OFFSET);
-    *(trace->header.history_bytes ? &counts->lost : &counts->overwritten) +=
-        block_events(ACQUIRE(*spare_fill));
-  }
 }
 
 struct history_counts history_count(const struct trace *trace) {
@@ -139,7 +135,10 @@ struct history_counts history_count(const struct trace *trace) {
                                             MIN(header->overwritten_events, header->sealed_events),
                                   .overwritten = header->overwritten_events,
                                   .lost = header->lost[COINSTR_LOST_EVENTS]};
-  for (uint32_t i = 1; i <= trace_count(trace, COINSTR_POOL_LANES); i++)
-    count_open_block(trace, i, &counts);
+  uint64_t *unkept = header->history_bytes ? &counts.lost : &counts.overwritten;
+  struct coinstr_thread_state_record state;
+  for (uint32_t i = 1; i <= trace_count(trace, COINSTR_POOL_THREAD_STATES); i++)
+    if (trace_thread_state(trace, i, &state))
+      *(state.block_sequence ? &counts.events : unkept) += state.block_events;
   return counts;
 }

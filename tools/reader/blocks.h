@@ -2,30 +2,30 @@
 #ifndef COINSTR_READER_BLOCKS_H
 #define COINSTR_READER_BLOCKS_H
 
+#include "reader/event_bytes.h"
 #include "reader/trace.h"
 
 struct block_entry {
   uint64_t sequence;
   uint64_t fill;
-  struct coinstr_block_record *copy; // Taken at once, before it could be overwritten.
+  union block_copy *copy; // Taken at once, before it could be overwritten.
   uint32_t index;
-  uint32_t lane; // At most trace_count(LANES).
+  uint32_t thread_state; // At most trace_count(THREAD_STATES).
 };
 
-// Of struct block_entry, by lane and then oldest first.
+// Of struct block_entry, by thread state and then oldest first.
 GArray *blocks_list(struct trace *trace);
 
 // False if the block has been overwritten since it was listed.
 bool blocks_read(const struct trace *trace, const struct block_entry *entry,
-                 struct coinstr_block_record *block);
+                 union block_copy *copy);
 
 static inline uint32_t block_events(uint64_t fill) {
   return (uint32_t)(fill >> 32);
 }
 
-// At most the size of a block's `events`.
 static inline uint32_t block_bytes(uint64_t fill) {
-  return MIN((uint32_t)fill, sizeof(((struct coinstr_block_record *)0)->events));
+  return (uint32_t)fill;
 }
 
 #endif

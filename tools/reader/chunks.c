@@ -1,5 +1,6 @@
 // Walks and checks the list of chunks, and finds records in them.
-#include "reader/internal.h"
+#include "reader/event_bytes.h"
+#include "reader/format_1.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -16,21 +17,30 @@ static const struct {
     [COINSTR_POOL_MODULES] = {sizeof(struct coinstr_module_record), 1 << 20},
     [COINSTR_POOL_ORIGINS] = {sizeof(uint64_t), 1 << 28},
     [COINSTR_POOL_GUARDS] = {sizeof(struct coinstr_guard_record), 1 << 26},
-    [COINSTR_POOL_LANES] = {sizeof(struct coinstr_lane_record), 1 << 20},
+    [COINSTR_POOL_THREAD_STATES] = {sizeof(struct coinstr_thread_state_record), 1 << 20},
     [COINSTR_POOL_THREADS] = {sizeof(struct coinstr_thread_record), 1 << 20},
-    [COINSTR_POOL_TOTALS] = {sizeof(struct coinstr_totals_record), 1 << 22},
+    [COINSTR_POOL_TOTALS] = {sizeof(struct coinstr_totals_record), 1 << 25},
     [COINSTR_POOL_HOPS] = {sizeof(struct coinstr_hop_record), 1 << 26},
     [COINSTR_POOL_FINDINGS] = {sizeof(struct coinstr_finding_record), 1 << 22},
     [COINSTR_POOL_HITS] = {sizeof(struct coinstr_hit_record), 1 << 28},
     [COINSTR_POOL_HISTORY] = {sizeof(struct coinstr_block_record), 1 << 25},
+    [COINSTR_POOL_HISTOGRAMS] = {sizeof(struct coinstr_histogram_record), 1 << 22},
+    [COINSTR_POOL_ENDINGS] = {sizeof(struct coinstr_ending_record), 1 << 27},
 };
 
 size_t pool_record_size(enum coinstr_pool pool) {
   return layouts[pool].record_size;
 }
 
+// 0 for a pool that this trace's format does not have: a later release may add some.
+static size_t stored_record_size(const struct trace *trace, uint32_t pool) {
+  if (pool >= COINSTR_POOL_COUNT)
+    return 0;
+  return trace->header.version == 1 ? format_1_record_size(pool) : pool_record_size(pool);
+}
+
 static bool is_valid_chunk(const struct trace *trace, const struct coinstr_chunk_header *header) {
-  size_t least = layouts[header->pool].record_size;
+  size_t least = stored_record_size(trace, header->pool);
   if (least == 1 ? header->record_size != 1
                  : header->record_size < least || header->record_size % 8 != 0)
     return false;
@@ -41,7 +51,8 @@ static bool is_valid_chunk(const struct trace *trace, const struct coinstr_chunk
   if (chunks->len == 0)
     return header->first_index == 1;
   const struct chunk *last = &g_array_index(chunks, struct chunk, chunks->len - 1);
-  return header->first_index >= last->first_index + last->count &&
+  return header->record_size == last->record_size &&
+         header->first_index >= last->first_index + last->count &&
          header->first_index <= last->end_index;
 }
 
@@ -114,8 +125,7 @@ static bool walk_chunks(struct trace *trace) {
     if (offset < least_offset || header.size < sizeof header ||
         !g_uint64_checked_add(&least_offset, offset, header.size))
       return false;
-    // A later release may add pools within one format version.
-    if (header.pool < COINSTR_POOL_COUNT) {
+    if (stored_record_size(trace, header.pool)) {
       if (!is_valid_chunk(trace, &header))
         trace->cache->damaged = true;
       else if (!(in_file ? add_file_chunk(trace, offset, &header)
@@ -150,9 +160,14 @@ void chunks_load(struct trace *trace) {
     trace->pools[i].by_address = g_array_copy(trace->pools[i].chunks);
     g_array_sort(trace->pools[i].by_address, compare_addresses);
   }
+  const struct chunk *blocks = chunk_of(trace, COINSTR_POOL_HISTORY, 1);
+  trace->block_bytes = blocks ? MIN(blocks->record_size, MAX_BLOCK_BYTES) : COINSTR_BLOCK_BYTES;
+  if (trace->header.version == 1)
+    trace->format_1 = format_1_new(trace);
 }
 
 void chunks_clear(struct trace *trace) {
+  g_clear_pointer(&trace->format_1, format_1_free);
   for (int i = 0; i < COINSTR_POOL_COUNT && trace->pools[i].chunks; i++) {
     struct pool *pool = &trace->pools[i];
     for (unsigned j = 0; j < pool->chunks->len; j++) {
@@ -186,10 +201,20 @@ uint32_t trace_count(const struct trace *trace, enum coinstr_pool pool) {
   return trace->pools[pool].count;
 }
 
-const void *trace_record(const struct trace *trace, enum coinstr_pool pool, uint32_t index) {
+const void *stored_record(const struct trace *trace, enum coinstr_pool pool, uint32_t index) {
   const struct chunk *chunk =
       index <= trace->pools[pool].count ? chunk_of(trace, pool, index) : NULL;
   return chunk ? chunk->records + (size_t)(index - chunk->first_index) * chunk->record_size : NULL;
+}
+
+const void *trace_record(const struct trace *trace, enum coinstr_pool pool, uint32_t index) {
+  return G_UNLIKELY(trace->format_1) ? format_1_record(trace, pool, index)
+                                     : stored_record(trace, pool, index);
+}
+
+uint64_t address_of_record(const struct trace *trace, enum coinstr_pool pool, uint32_t index) {
+  const struct chunk *chunk = chunk_of(trace, pool, index);
+  return chunk->address + (uint64_t)(index - chunk->first_index) * chunk->record_size;
 }
 
 uint32_t trace_index_at(const struct trace *trace, enum coinstr_pool pool, uint64_t address) {

@@ -1,4 +1,5 @@
-// Each lane has a cursor that stands before its next event, and a tournament picks the earliest.
+// Each thread state has a cursor that stands before its next event, and a tournament picks the
+// earliest.
 #include "reader/history.h"
 
 #include "reader/blocks.h"
@@ -14,11 +15,10 @@ struct cursor {
   const uint8_t *end;
   uint64_t time_ns; // Of the event at `at`.
   uint64_t epoch_ns;
-  uint64_t id_high;
   uint32_t caller;
   uint32_t tid;
   uint32_t thread;
-  uint32_t lane;
+  uint32_t thread_state;
   uint32_t unread; // Of the events that the block claims.
   bool restarts;
   // frames[0] stands for the thread's own stack, so that there is always a top.
@@ -30,8 +30,7 @@ struct cursor {
   uint32_t expected_depth;
   const struct block_entry *next_block;
   const struct block_entry *end_block;
-  struct coinstr_block_record block;
-  uint8_t padding[EVENT_PADDING];
+  union block_copy block;
 };
 
 struct history {
@@ -75,10 +74,10 @@ static bool load_block(struct history *history, struct cursor *cursor) {
     const struct block_entry *entry = cursor->next_block++;
     history->blocks_read++;
     if (blocks_read(history->trace, entry, &cursor->block)) {
-      cursor->at = cursor->block.events;
-      cursor->end = cursor->at + block_bytes(cursor->block.fill);
-      cursor->unread = block_events(cursor->block.fill);
-      cursor->id_high = cursor->caller = 0;
+      cursor->at = block_copy_events(&cursor->block);
+      cursor->end = cursor->at + block_bytes(entry->fill);
+      cursor->unread = block_events(entry->fill);
+      cursor->caller = 0;
       return true;
     }
     history->skipped += block_events(entry->fill);
@@ -123,13 +122,11 @@ static bool apply_state(struct history *history, struct cursor *cursor) {
   if (kind == COINSTR_EVENT_CALLER)
     cursor->caller = checked_site(history, site);
   else if (kind == COINSTR_EVENT_EPOCH)
-    cursor->epoch_ns = load64(at + COINSTR_EVENT_HEAD_BYTES) & INT64_MAX;
-  else if (kind == COINSTR_EVENT_ID_HIGH)
-    cursor->id_high = (uint64_t)operand(at, 0) << 32;
+    cursor->epoch_ns = operand(at, 0) & INT64_MAX;
   else if (kind == COINSTR_EVENT_THREAD)
-    begin_restating(cursor, operand(at, 0), operand(at, 1));
+    begin_restating(cursor, (uint32_t)operand(at, 0), (uint32_t)operand(at, 4));
   else if (kind == COINSTR_EVENT_OPEN)
-    restate(history, cursor, cursor->id_high | operand(at, 0), checked_site(history, site));
+    restate(history, cursor, operand_id(at), checked_site(history, site));
   else if (kind == COINSTR_EVENT_LABEL && cursor->depth)
     relabel(history, &cursor->frames[cursor->depth], at + COINSTR_EVENT_HEAD_BYTES, site);
   return true;
@@ -156,11 +153,11 @@ static bool skip_to_event(struct history *history, struct cursor *cursor) {
   return true;
 }
 
-// Moves to the lane's next counted event and gives its time, or NEVER at the end.
+// Moves to the thread state's next counted event and gives its time, or NEVER at the end.
 static inline uint64_t advance(struct history *history, struct cursor *cursor) {
   if (G_UNLIKELY(!stands_at_event(cursor)) && !skip_to_event(history, cursor))
     return NEVER;
-  uint64_t time_ns = cursor->epoch_ns + head_time_ns(load64(cursor->at));
+  uint64_t time_ns = head_time_ns(load64(cursor->at), cursor->epoch_ns);
   return cursor->time_ns = MAX(cursor->time_ns, time_ns);
 }
 
@@ -202,11 +199,11 @@ static inline bool decode(struct history *history, struct cursor *cursor) {
   cursor->at += event_bytes[head_kind(head)];
   cursor->unread -= cursor->unread != 0;
   *event = (struct event){.time_ns = cursor->time_ns,
-                          .id = cursor->id_high | operand(at, 0),
+                          .id = operand_id(at),
                           .site = checked_site(history, head_site(head)),
                           .tid = cursor->tid,
                           .thread = cursor->thread,
-                          .lane = cursor->lane,
+                          .thread_state = cursor->thread_state,
                           .depth = cursor->depth,
                           .restarts = cursor->restarts};
   switch (head_kind(head)) {
@@ -216,10 +213,8 @@ static inline bool decode(struct history *history, struct cursor *cursor) {
       labels_set(&history->labels, event->id, top->label);
     decode_push(history, cursor, EVENT_CREATE);
     return true;
-  case COINSTR_EVENT_RESUME_CALLED:
-    event->call_site = cursor->caller;
-    __attribute__((fallthrough));
   case COINSTR_EVENT_RESUME:
+    event->call_site = cursor->caller;
     event->by_id = top->id;
     decode_push(history, cursor, EVENT_RESUME);
     return true;
@@ -241,13 +236,13 @@ static inline bool decode(struct history *history, struct cursor *cursor) {
   case COINSTR_EVENT_DESTROY:
     event->kind = EVENT_DESTROY;
     event->by_id = top->id;
-    event->call_site = checked_site(history, operand(at, 1));
+    event->call_site = checked_site(history, (uint32_t)operand(at, COINSTR_EVENT_ID_BYTES));
     if ((event->label = labels_get(&history->labels, event->id)) && !history->is_rehearsal)
       labels_set(&history->labels, event->id, NULL);
     return true;
   default:
     event->kind = EVENT_ENTER;
-    event->guard = operand(at, 0);
+    event->guard = (uint32_t)operand(at, 0);
     event->id = top->id;
     event->label = top->label;
     event->site = top->site;
@@ -263,8 +258,8 @@ static void free_cursor(void *cursor) {
 
 static struct cursor *new_cursor(const struct block_entry *first, const struct block_entry *end) {
   struct cursor *cursor = g_new0(struct cursor, 1);
-  cursor->at = cursor->end = cursor->block.events;
-  cursor->lane = first->lane;
+  cursor->at = cursor->end = block_copy_events(&cursor->block);
+  cursor->thread_state = first->thread_state;
   cursor->restarts = true;
   cursor->capacity = 16;
   cursor->frames = g_new0(struct history_frame, cursor->capacity);
@@ -279,7 +274,7 @@ static void start(struct history *history) {
   history->blocks_read = history->skipped = 0;
   const struct block_entry *blocks = (const void *)history->blocks->data;
   for (unsigned first = 0, end = 0; first < history->blocks->len; first = end) {
-    while (end < history->blocks->len && blocks[end].lane == blocks[first].lane)
+    while (end < history->blocks->len && blocks[end].thread_state == blocks[first].thread_state)
       end++;
     g_ptr_array_add(cursors, new_cursor(&blocks[first], &blocks[end]));
   }

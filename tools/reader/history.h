@@ -29,12 +29,12 @@ struct event {
   uint32_t call_site; // RESUME and DESTROY: the call that did it, or 0.
   uint32_t guard;
   uint32_t tid;
-  uint32_t thread; // An index of THREADS, unchecked.
-  uint32_t lane;   // From 1 to trace_count(LANES).
-  uint32_t depth;  // How many running coroutines it is nested in.
+  uint32_t thread;       // An index of THREADS, unchecked.
+  uint32_t thread_state; // From 1 to trace_count(THREAD_STATES).
+  uint32_t depth;        // How many running coroutines it is nested in.
   bool by_transfer;
-  // The lane's first event, a new thread's, or the first after overwritten ones. The slices that
-  // were open in the lane are void; history_stack gives those that are open now.
+  // The thread state's first event, a new thread's, or the first after overwritten ones. The slices
+  // that were open in the thread state are void; history_stack gives those that are open now.
   bool restarts;
 };
 
@@ -57,7 +57,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_close)
 // NULL at the end. The event is valid until the next call.
 const struct event *history_next(struct history *history);
 
-// The stack of the last event's lane after that event, outermost first.
+// The stack of the last event's thread state after that event, outermost first.
 const struct history_frame *history_stack(const struct history *history, uint32_t *depth);
 
 // From 0 to 1.

@@ -34,6 +34,7 @@ struct trace_cache {
   GHashTable *strings; // By index.
   GPtrArray *sites;    // By index.
   GHashTable *thread_names;
+  struct binaries *binaries; // NULL until a site needs a symbol.
   size_t string_bytes;
   unsigned touched_blocks;
   uint32_t released_at; // A coroutine's index.
@@ -53,6 +54,8 @@ struct trace {
   uint64_t now_ns;
   bool out_of_reach;
   struct pool pools[COINSTR_POOL_COUNT];
+  size_t block_bytes;        // The most that a record of the history can hold, with its head.
+  struct format_1 *format_1; // NULL unless the trace is in that format.
   struct trace_cache *cache;
 };
 
@@ -62,6 +65,10 @@ struct trace *trace_new(const char *name, int fd, int pid, uint64_t address, GEr
 void chunks_load(struct trace *trace);
 void chunks_clear(struct trace *trace);
 const struct chunk *chunk_of(const struct trace *trace, enum coinstr_pool pool, uint32_t index);
+// As it lies in the trace, whatever the format. NULL as for trace_record.
+const void *stored_record(const struct trace *trace, enum coinstr_pool pool, uint32_t index);
+// In the traced process, for a record that exists.
+uint64_t address_of_record(const struct trace *trace, enum coinstr_pool pool, uint32_t index);
 size_t pool_record_size(enum coinstr_pool pool);
 
 // Valid UTF-8 that lasts as long as the trace. The text ends at a NUL or after `size` bytes.

@@ -18,16 +18,16 @@ static bool wait_for_writer(const struct trace *trace, unsigned attempt) {
 
 bool trace_coroutine(const struct trace *trace, uint32_t index,
                      struct coinstr_coroutine_record *copy) {
-  const struct coinstr_coroutine_record *record =
-      trace_record(trace, COINSTR_POOL_COROUTINES, index);
-  if (!record)
-    return false;
   // A scan of a large table would otherwise keep all of it resident.
   if (index % RESIDENT_COROUTINES == 0 && index != trace->cache->released_at) {
     trace->cache->released_at = index;
     mapping_release_pages(&trace->mapping);
   }
   for (unsigned attempt = 1;; attempt++) {
+    const struct coinstr_coroutine_record *record =
+        trace_record(trace, COINSTR_POOL_COROUTINES, index);
+    if (!record)
+      return false;
     uint32_t version = ACQUIRE(record->version);
     *copy = *record;
     // Keeps the copy before the second look at the version.
@@ -38,7 +38,7 @@ bool trace_coroutine(const struct trace *trace, uint32_t index,
       break;
   }
   // One whose function was first seen since the last refresh belongs to the next.
-  return place_state(copy->place) != COINSTR_STATE_FREE &&
+  return coroutine_state(copy) != COINSTR_STATE_FREE &&
          (trace->status != TRACE_RUNNING || copy->entry <= trace_count(trace, COINSTR_POOL_SITES));
 }
 
@@ -69,32 +69,27 @@ unsigned trace_origin(const struct trace *trace, uint32_t origin, uint64_t *addr
   return stored;
 }
 
-bool trace_lane(const struct trace *trace, uint32_t index, struct coinstr_lane_record *copy) {
-  const struct coinstr_lane_record *lane = trace_record(trace, COINSTR_POOL_LANES, index);
-  if (!lane)
+bool trace_thread_state(const struct trace *trace, uint32_t index,
+                        struct coinstr_thread_state_record *copy) {
+  const struct coinstr_thread_state_record *state =
+      trace_record(trace, COINSTR_POOL_THREAD_STATES, index);
+  if (!state)
     return false;
-  uint32_t tid = ACQUIRE(lane->tid);
-  *copy = *lane;
+  uint32_t tid = ACQUIRE(state->tid);
+  *copy = *state;
   copy->tid = tid;
+  copy->suspending_site &= COINSTR_SITE_MASK;
   return true;
 }
 
-unsigned trace_lane_notes(const struct trace *trace, uint32_t lane,
-                          struct coinstr_ended_note notes[COINSTR_ENDED_NOTES]) {
-  const uint8_t *record = trace_record(trace, COINSTR_POOL_LANES, lane);
-  if (!record || chunk_of(trace, COINSTR_POOL_LANES, lane)->record_size <
-                     COINSTR_LANE_NOTES_OFFSET + COINSTR_ENDED_NOTES * sizeof *notes)
-    return 0;
-  const struct coinstr_ended_note *shared = (const void *)(record + COINSTR_LANE_NOTES_OFFSET);
-  unsigned count = 0;
-  for (unsigned i = 0; i < COINSTR_ENDED_NOTES; i++) {
-    uint64_t frame_address = ACQUIRE(shared[i].frame_address);
-    notes[count] = shared[i];
-    __atomic_thread_fence(__ATOMIC_ACQUIRE);
-    count += frame_address && frame_address == ACQUIRE(shared[i].frame_address) &&
-             notes[count].id == ACQUIRE(shared[i].id);
-  }
-  return count;
+bool trace_ending(const struct trace *trace, uint32_t index, struct coinstr_ending_record *copy) {
+  const struct coinstr_ending_record *shared = trace_record(trace, COINSTR_POOL_ENDINGS, index);
+  uint64_t frame_address = shared ? ACQUIRE(shared->frame_address) : 0;
+  if (!frame_address)
+    return false;
+  *copy = *shared;
+  __atomic_thread_fence(__ATOMIC_ACQUIRE); // Keeps the copy before the second look.
+  return frame_address == ACQUIRE(shared->frame_address) && copy->id == ACQUIRE(shared->id);
 }
 
 // A thread may have named itself since it last told the trace.
@@ -116,11 +111,12 @@ static GHashTable *read_thread_names(const struct trace *trace) {
     if (trace_copy(trace, COINSTR_POOL_THREADS, i, &thread))
       g_hash_table_insert(names, GUINT_TO_POINTER(thread.tid),
                           (char *)trace_keep_text(trace, thread.name, sizeof thread.name));
-  struct coinstr_lane_record lane;
+  struct coinstr_thread_state_record state;
   const char *name;
-  for (uint32_t i = 1; i <= trace_count(trace, COINSTR_POOL_LANES); i++)
-    if (trace_lane(trace, i, &lane) && lane.tid && (name = present_thread_name(trace, lane.tid)))
-      g_hash_table_insert(names, GUINT_TO_POINTER(lane.tid), (char *)name);
+  for (uint32_t i = 1; i <= trace_count(trace, COINSTR_POOL_THREAD_STATES); i++)
+    if (trace_thread_state(trace, i, &state) && state.tid &&
+        (name = present_thread_name(trace, state.tid)))
+      g_hash_table_insert(names, GUINT_TO_POINTER(state.tid), (char *)name);
   return names;
 }
 
@@ -132,21 +128,23 @@ const char *trace_thread_name(struct trace *trace, uint32_t tid) {
 }
 
 // `seen` ends the cycles of a damaged trace, or of one that changes meanwhile.
-static void add_open_slices(struct trace *trace, uint32_t lane_index, GHashTable *seen,
+static void add_open_slices(struct trace *trace, uint32_t state_index, GHashTable *seen,
                             GArray *slices) {
-  struct coinstr_lane_record lane;
-  if (!trace_lane(trace, lane_index, &lane) || !lane.tid)
+  struct coinstr_thread_state_record state;
+  if (!trace_thread_state(trace, state_index, &state) || !state.tid)
     return;
   uint64_t nested_ns = 0;
-  struct open_slice slice = {.lane = lane_index};
-  for (uint64_t address = lane.current_address;; address = slice.coroutine.outer_address) {
+  struct open_slice slice = {.thread_state = state_index};
+  for (uint64_t address = state.current_address;; address = slice.coroutine.outer_address) {
     slice.index = trace_index_at(trace, COINSTR_POOL_COROUTINES, address);
     if (!trace_coroutine(trace, slice.index, &slice.coroutine) ||
-        place_state(slice.coroutine.place) != COINSTR_STATE_RUNNING ||
+        coroutine_state(&slice.coroutine) != COINSTR_STATE_RUNNING ||
         !g_hash_table_add(seen, GUINT_TO_POINTER(slice.index)))
       return;
-    int64_t run_ns = (int64_t)(trace->now_ns - lane.run_ns - slice.coroutine.mark_ns - nested_ns);
-    // The lane and the record were read at different moments, so bound it by the slice's age.
+    int64_t run_ns =
+        (int64_t)(trace->now_ns - state.run_ns - slice.coroutine.slice_base_ns - nested_ns);
+    // The thread state and the record were read at different moments, so bound it by the slice's
+    // age.
     slice.run_ns = MIN((uint64_t)MAX(run_ns, 0), trace_age(trace, slice.coroutine.since_ns));
     nested_ns += slice.run_ns;
     g_array_append_val(slices, slice);
@@ -157,7 +155,7 @@ static void add_open_slices(struct trace *trace, uint32_t lane_index, GHashTable
 GArray *trace_open_slices(struct trace *trace) {
   GArray *slices = g_array_new(false, false, sizeof(struct open_slice));
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-  for (uint32_t i = 1; i <= trace_count(trace, COINSTR_POOL_LANES); i++)
+  for (uint32_t i = 1; i <= trace_count(trace, COINSTR_POOL_THREAD_STATES); i++)
     add_open_slices(trace, i, seen, slices);
   return slices;
 }

@@ -1,4 +1,4 @@
-// Private, consistent copies of a trace's sites, coroutines, lanes and threads.
+// Private, consistent copies of a trace's sites, coroutines, thread states and threads.
 #ifndef COINSTR_READER_RECORDS_H
 #define COINSTR_READER_RECORDS_H
 
@@ -27,12 +27,21 @@ const struct site *trace_site(struct trace *trace, uint32_t index);
 bool trace_coroutine(const struct trace *trace, uint32_t index,
                      struct coinstr_coroutine_record *copy);
 
-static inline enum coinstr_state place_state(uint32_t place) {
-  return (enum coinstr_state)((place >> COINSTR_PLACE_STATE_SHIFT) & 3);
+static inline enum coinstr_state coroutine_state(const struct coinstr_coroutine_record *coroutine) {
+  return (enum coinstr_state)(coroutine->status & COINSTR_STATE_MASK);
 }
 
-static inline uint32_t place_site(uint32_t place) {
-  return place & COINSTR_SITE_MASK;
+// Whether the optimiser has turned its frame into local variables.
+static inline bool coroutine_is_dissolved(const struct coinstr_coroutine_record *coroutine) {
+  return coroutine->frame_address == COINSTR_NO_FRAME;
+}
+
+static inline enum coinstr_state position_state(uint32_t position) {
+  return (enum coinstr_state)(position >> COINSTR_POSITION_STATE_SHIFT & COINSTR_STATE_MASK);
+}
+
+static inline uint32_t position_site(uint32_t position) {
+  return position & COINSTR_SITE_MASK;
 }
 
 // Whether it came from the parent, through fork.
@@ -47,11 +56,11 @@ unsigned trace_origin(const struct trace *trace, uint32_t origin, uint64_t *addr
                       unsigned capacity);
 
 // False if it is missing. Its thread may have ended.
-bool trace_lane(const struct trace *trace, uint32_t index, struct coinstr_lane_record *copy);
+bool trace_thread_state(const struct trace *trace, uint32_t index,
+                        struct coinstr_thread_state_record *copy);
 
-// Copies the notes of a lane that are in use, in no order, and gives their number.
-unsigned trace_lane_notes(const struct trace *trace, uint32_t lane,
-                          struct coinstr_ended_note notes[COINSTR_ENDED_NOTES]);
+// False if it is missing, unused or being overwritten.
+bool trace_ending(const struct trace *trace, uint32_t index, struct coinstr_ending_record *copy);
 
 // A thread's name by tid: valid UTF-8 that lasts as long as the trace, "" if it is unknown. While
 // the thread runs this is its present name.
@@ -59,14 +68,14 @@ const char *trace_thread_name(struct trace *trace, uint32_t tid);
 
 // A slice that has not ended, and so is in no totals yet.
 struct open_slice {
-  uint32_t lane;
-  uint32_t depth; // 0 for the innermost of its lane.
+  uint32_t thread_state;
+  uint32_t depth; // 0 for the innermost of its thread state.
   uint32_t index; // Of the coroutine's record.
   struct coinstr_coroutine_record coroutine;
   uint64_t run_ns; // Until trace_now, without the slices nested in it.
 };
 
-// Of struct open_slice, by lane and then depth.
+// Of struct open_slice, by thread state and then depth.
 GArray *trace_open_slices(struct trace *trace);
 
 #endif

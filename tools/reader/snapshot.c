@@ -1,4 +1,5 @@
-// Records keep their indexes and addresses. The file is written in one pass, so it may be a pipe.
+// Each pool becomes one chunk, in the present format, and records keep their indexes. The file is
+// written in one pass, so it may be a pipe.
 #include "reader/snapshot.h"
 
 #include "reader/blocks.h"
@@ -8,23 +9,28 @@
 
 #include <string.h>
 
-static void plan_chunk(GArray *plan, struct coinstr_chunk_header header, uint64_t capacity) {
-  header.size = (sizeof header + capacity * header.record_size + 7) & ~(uint64_t)7;
-  g_array_append_val(plan, header);
+enum { POOL_ADDRESS_SHIFT = 40 };
+
+// Made up: it only has to differ from the other pools'.
+static uint64_t chunk_address(enum coinstr_pool pool) {
+  return (uint64_t)(pool + 1) << POOL_ADDRESS_SHIFT;
 }
 
-static void plan_pool(GArray *plan, const struct trace *trace, enum coinstr_pool pool) {
-  const GArray *chunks = trace->pools[pool].chunks;
-  for (unsigned i = 0; i < chunks->len; i++) {
-    const struct chunk *chunk = &g_array_index(chunks, struct chunk, i);
-    struct coinstr_chunk_header header = {.address = chunk->address - sizeof header,
-                                          .pool = pool,
-                                          .record_size = chunk->record_size,
-                                          .first_index = chunk->first_index,
-                                          .count = chunk->count};
-    plan_chunk(plan, header,
-               i + 1 < chunks->len ? chunk[1].first_index - chunk->first_index : chunk->count);
-  }
+static uint64_t new_address(const struct trace *trace, enum coinstr_pool pool, uint64_t address) {
+  uint32_t index = trace_index_at(trace, pool, address);
+  return index ? chunk_address(pool) + sizeof(struct coinstr_chunk_header) +
+                     (index - 1) * pool_record_size(pool)
+               : 0;
+}
+
+static void plan_chunk(GArray *plan, enum coinstr_pool pool, size_t record_size, uint32_t count) {
+  struct coinstr_chunk_header header = {.address = chunk_address(pool),
+                                        .size = (sizeof header + count * record_size + 7) & ~7ULL,
+                                        .pool = pool,
+                                        .record_size = (uint32_t)record_size,
+                                        .first_index = 1,
+                                        .count = count};
+  g_array_append_val(plan, header);
 }
 
 // Gives the offset at which the chunks end.
@@ -50,42 +56,64 @@ static void write_zeros(FILE *out, uint64_t size) {
     fwrite(zeros, 1, MIN(size, sizeof zeros), out);
 }
 
+static bool copy_coroutine(const struct trace *trace, uint32_t index,
+                           struct coinstr_coroutine_record *copy) {
+  if (!trace_coroutine(trace, index, copy))
+    return false;
+  if (coroutine_state(copy) == COINSTR_STATE_RUNNING)
+    copy->outer_address = new_address(trace, COINSTR_POOL_COROUTINES, copy->outer_address);
+  copy->creator_address = new_address(trace, COINSTR_POOL_COROUTINES, copy->creator_address);
+  copy->starter_address = new_address(trace, COINSTR_POOL_COROUTINES, copy->starter_address);
+  copy->label_address = new_address(trace, COINSTR_POOL_LABELS, copy->label_address);
+  return true;
+}
+
+static bool copy_thread_state(const struct trace *trace, uint32_t index,
+                              struct coinstr_thread_state_record *copy) {
+  if (!trace_thread_state(trace, index, copy))
+    return false;
+  copy->current_address = new_address(trace, COINSTR_POOL_COROUTINES, copy->current_address);
+  copy->block_sequence = copy->block_end_address = copy->block_events = 0;
+  return true;
+}
+
+static bool copy_thread(struct trace *trace, uint32_t index, struct coinstr_thread_record *copy) {
+  if (!trace_copy(trace, COINSTR_POOL_THREADS, index, copy))
+    return false;
+  if (trace->pid)
+    strncpy(copy->name, trace_thread_name(trace, copy->tid), sizeof copy->name - 1);
+  return true;
+}
+
 // Copies the part of a record that the format defines. The rest is private to the writer.
-static void copy_record(struct trace *trace, enum coinstr_pool pool, uint32_t index, void *copy) {
-  if (pool == COINSTR_POOL_COROUTINES) {
-    if (!trace_coroutine(trace, index, copy))
-      memset(copy, 0, pool_record_size(pool));
-  } else if (pool == COINSTR_POOL_LANES) {
-    trace_lane(trace, index, copy);
-    ((struct coinstr_lane_record *)copy)->block_address = 0;
-    struct coinstr_ended_note notes[COINSTR_ENDED_NOTES];
-    unsigned count = trace_lane_notes(trace, index, notes);
-    if (count)
-      memcpy((char *)copy + COINSTR_LANE_NOTES_OFFSET, notes, count * sizeof *notes);
-  } else if (pool == COINSTR_POOL_THREADS) {
-    struct coinstr_thread_record *thread = copy;
-    if (trace_copy(trace, pool, index, thread) && trace->pid)
-      strncpy(thread->name, trace_thread_name(trace, thread->tid), sizeof thread->name - 1);
-  } else if (pool == COINSTR_POOL_SITES || pool == COINSTR_POOL_FINDINGS) {
-    trace_copy(trace, pool, index, copy);
-  } else {
-    memcpy(copy, trace_record(trace, pool, index), pool_record_size(pool));
+static bool copy_record(struct trace *trace, enum coinstr_pool pool, uint32_t index, void *copy) {
+  switch (pool) {
+  case COINSTR_POOL_COROUTINES:
+    return copy_coroutine(trace, index, copy);
+  case COINSTR_POOL_THREAD_STATES:
+    return copy_thread_state(trace, index, copy);
+  case COINSTR_POOL_THREADS:
+    return copy_thread(trace, index, copy);
+  case COINSTR_POOL_ENDINGS:
+    return trace_ending(trace, index, copy);
+  case COINSTR_POOL_SITES:
+  case COINSTR_POOL_TOTALS:
+  case COINSTR_POOL_FINDINGS:
+    return trace_copy(trace, pool, index, copy);
+  default: {
+    const void *record = trace_record(trace, pool, index);
+    return record && memcpy(copy, record, pool_record_size(pool));
+  }
   }
 }
 
 static void write_records(struct trace *trace, const struct coinstr_chunk_header *header,
                           FILE *out) {
-  size_t size =
-      header->pool == COINSTR_POOL_LANES
-          ? COINSTR_LANE_NOTES_OFFSET + COINSTR_ENDED_NOTES * sizeof(struct coinstr_ended_note)
-          : pool_record_size(header->pool);
-  size = MIN(size, header->record_size);
-  g_autofree void *record = g_malloc(size);
-  for (uint32_t i = 0; i < header->count && !ferror(out); i++) {
-    memset(record, 0, size);
-    copy_record(trace, header->pool, header->first_index + i, record);
-    fwrite_unlocked(record, 1, size, out);
-    write_zeros(out, header->record_size - size);
+  g_autofree void *record = g_malloc(header->record_size);
+  for (uint32_t i = 1; i <= header->count && !ferror_unlocked(out); i++) {
+    if (!copy_record(trace, header->pool, i, record))
+      memset(record, 0, header->record_size);
+    fwrite_unlocked(record, 1, header->record_size, out);
   }
 }
 
@@ -94,15 +122,12 @@ static uint64_t write_blocks(const struct trace *trace, const GArray *blocks, FI
   uint64_t missed = 0;
   for (unsigned i = 0; i < blocks->len && !ferror(out); i++) {
     const struct block_entry *entry = &g_array_index(blocks, struct block_entry, i);
-    struct coinstr_block_record block;
-    if (blocks_read(trace, entry, &block)) {
-      uint32_t used = block_bytes(block.fill);
-      memset(block.events + used, 0, sizeof block.events - used);
-    } else {
+    union block_copy block = {.bytes = {0}};
+    if (!blocks_read(trace, entry, &block)) {
       memset(&block, 0, sizeof block);
       missed += block_events(entry->fill);
     }
-    fwrite(&block, sizeof block, 1, out);
+    fwrite(&block, trace->block_bytes, 1, out);
   }
   return missed;
 }
@@ -111,6 +136,7 @@ static struct coinstr_trace_header make_header(const struct trace *trace, const 
   struct coinstr_trace_header header = trace->header;
   if (trace->status == TRACE_RUNNING)
     header.flags = (header.flags & ~COINSTR_TRACE_EXITED) | COINSTR_TRACE_SNAPSHOT;
+  header.version = COINSTR_TRACE_VERSION;
   header.end_ns = trace->now_ns;
   uint64_t copied = 0;
   for (unsigned i = 0; i < blocks->len; i++)
@@ -128,18 +154,14 @@ void snapshot_write(struct trace *trace, FILE *out) {
   g_autoptr(GArray) plan = g_array_new(false, false, sizeof(struct coinstr_chunk_header));
   for (int pool = 0; pool < COINSTR_POOL_COUNT; pool++)
     if (pool != COINSTR_POOL_HISTORY)
-      plan_pool(plan, trace, pool);
-  plan_chunk(plan,
-             (struct coinstr_chunk_header){.pool = COINSTR_POOL_HISTORY,
-                                           .record_size = COINSTR_BLOCK_BYTES,
-                                           .first_index = 1,
-                                           .count = blocks->len},
-             blocks->len);
-  g_autofree char *annex = trace_annex(trace);
+      plan_chunk(plan, pool, pool_record_size(pool), trace_count(trace, pool));
+  plan_chunk(plan, COINSTR_POOL_HISTORY, trace->block_bytes, blocks->len);
+  g_autofree char *watcher_data = trace_watcher_data(trace);
   struct losses losses = {0};
   losses_add(&losses, trace);
-  header.annex_offset = link_chunks(plan, &header, losses.damaged_traces || losses.spilled_traces);
-  header.annex_size = annex ? strlen(annex) : 0;
+  header.watcher_data_offset =
+      link_chunks(plan, &header, losses.damaged_traces || losses.spilled_traces);
+  header.watcher_data_size = watcher_data ? strlen(watcher_data) : 0;
 
   long start = ftell(out);
   fwrite(&header, sizeof header, 1, out);
@@ -153,8 +175,8 @@ void snapshot_write(struct trace *trace, FILE *out) {
       missed = write_blocks(trace, blocks, out);
     write_zeros(out, chunk->size - sizeof *chunk - (uint64_t)chunk->count * chunk->record_size);
   }
-  if (annex)
-    fputs(annex, out);
+  if (watcher_data)
+    fputs(watcher_data, out);
   header.overwritten_events += missed;
   if (missed && start >= 0 && fseek(out, start, SEEK_SET) == 0)
     fwrite(&header, sizeof header, 1, out);

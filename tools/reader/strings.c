@@ -1,4 +1,5 @@
 // Strings and sites, copied out of a trace on first use.
+#include "reader/binaries.h"
 #include "reader/internal.h"
 #include "support/demangle.h"
 
@@ -50,9 +51,20 @@ static bool is_safe_to_demangle(const char *name) {
   return references <= MAX_REFERENCES;
 }
 
-// The runtime names some fibers from a symbol table, and cannot demangle on their small stacks.
-static const char *function_name(struct trace *trace, uint32_t index) {
-  const char *name = trace_text(trace, index);
+// Some fibers are known only by the address of their function. NULL if that has no symbol.
+static const char *symbol_at_origin(struct trace *trace, uint32_t origin) {
+  uint64_t address;
+  if (!trace_origin(trace, origin, &address, 1))
+    return NULL;
+  if (!trace->cache->binaries)
+    trace->cache->binaries = binaries_new(trace);
+  const char *symbol = binary_symbol(binary_at(trace->cache->binaries, address), address);
+  return symbol ? trace_keep_text(trace, symbol, strnlen(symbol, MAX_STRING_BYTES)) : NULL;
+}
+
+static const char *function_name(struct trace *trace, const struct coinstr_site_record *site) {
+  const char *symbol = symbol_at_origin(trace, site->origin);
+  const char *name = symbol ? symbol : trace_text(trace, site->function);
   g_autofree char *plain =
       g_str_has_prefix(name, "_Z") && is_safe_to_demangle(name) ? demangle_symbol(name) : NULL;
   return plain ? trace_keep_text(trace, plain, MIN(strlen(plain), MAX_STRING_BYTES)) : name;
@@ -76,7 +88,7 @@ static const struct site *copy_site(struct trace *trace, uint32_t index, bool mu
   *site = (struct site){.index = index,
                         .kind = record.kind,
                         .entry = site,
-                        .function = function_name(trace, record.function),
+                        .function = function_name(trace, &record),
                         .file = trace_text(trace, record.file),
                         .awaiter = trace_text(trace, record.awaiter),
                         .line = record.line,

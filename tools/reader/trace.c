@@ -1,7 +1,8 @@
 // Opens a trace, and follows its process's status and time.
+#include "abi/trace_clock.h"
+#include "reader/binaries.h"
 #include "reader/internal.h"
 #include "support/error.h"
-#include "trace_clock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PATIENCE_US = 2000000, MAX_ANNEX_BYTES = 64 << 20 };
+enum { PATIENCE_US = 2000000, MAX_WATCHER_DATA_BYTES = 64 << 20 };
 
 static bool check_header(const char *name, const struct coinstr_trace_header *header, size_t size,
                          GError **error) {
@@ -104,10 +105,10 @@ static uint64_t find_now(const struct trace *trace) {
   if (trace->status == TRACE_RUNNING)
     return coinstr_clock_now(&header->clock);
   uint64_t now_ns = MAX(header->end_ns, MAX(header->start_ns, header->recent_ns));
-  struct coinstr_lane_record lane;
-  for (uint32_t i = 1; i <= trace_count(trace, COINSTR_POOL_LANES); i++)
-    if (trace_lane(trace, i, &lane))
-      now_ns = MAX(now_ns, lane.now_ns);
+  struct coinstr_thread_state_record state;
+  for (uint32_t i = 1; i <= trace_count(trace, COINSTR_POOL_THREAD_STATES); i++)
+    if (trace_thread_state(trace, i, &state))
+      now_ns = MAX(now_ns, state.now_ns);
   return now_ns;
 }
 
@@ -180,6 +181,7 @@ void trace_close(struct trace *trace) {
   g_hash_table_unref(trace->cache->strings);
   g_ptr_array_unref(trace->cache->sites);
   g_clear_pointer(&trace->cache->thread_names, g_hash_table_unref);
+  binaries_free(trace->cache->binaries);
   g_free(trace->cache);
   g_free(trace->name);
   g_free(trace);
@@ -240,11 +242,11 @@ uint64_t trace_age(struct trace *trace, uint64_t time_ns) {
   return trace->now_ns > time_ns ? trace->now_ns - time_ns : 0;
 }
 
-char *trace_annex(const struct trace *trace) {
-  uint64_t offset = trace->header.annex_offset, size = trace->header.annex_size;
+char *trace_watcher_data(const struct trace *trace) {
+  uint64_t offset = trace->header.watcher_data_offset, size = trace->header.watcher_data_size;
   if (!size)
     return NULL;
-  if (size > MAX_ANNEX_BYTES || offset > trace->mapping.size ||
+  if (size > MAX_WATCHER_DATA_BYTES || offset > trace->mapping.size ||
       size > trace->mapping.size - offset) {
     trace->cache->damaged = true;
     return NULL;

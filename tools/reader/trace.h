@@ -6,7 +6,7 @@
 #ifndef COINSTR_READER_TRACE_H
 #define COINSTR_READER_TRACE_H
 
-#include "trace_format.h"
+#include "abi/trace_format.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -53,7 +53,8 @@ uint64_t trace_age(struct trace *trace, uint64_t time_ns);
 
 // The highest index in use at the last refresh. Records may be all zeros.
 uint32_t trace_count(const struct trace *trace, enum coinstr_pool pool);
-// NULL for 0 and for any index past the pool.
+// NULL for 0 and for any index past the pool. It may be a copy, which lasts until the next call for
+// that pool.
 const void *trace_record(const struct trace *trace, enum coinstr_pool pool, uint32_t index);
 // The index of the record at an address of the traced process, or 0.
 uint32_t trace_index_at(const struct trace *trace, enum coinstr_pool pool, uint64_t address);
@@ -67,6 +68,6 @@ const char *trace_string(struct trace *trace, uint32_t index);
 const char *trace_text(struct trace *trace, uint32_t index);
 
 // The JSON that a watcher appended, unparsed, or NULL. Free it with g_free.
-char *trace_annex(const struct trace *trace);
+char *trace_watcher_data(const struct trace *trace);
 
 #endif

@@ -1,7 +1,7 @@
 #include "support/output.h"
 
+#include "abi/trace_format.h"
 #include "support/error.h"
-#include "trace_format.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -94,13 +94,13 @@ static void print_creation(const struct dump *dump, const struct live_coroutine 
 static void print_lost_child(const struct dump *dump, const struct live_coroutine *coroutine) {
   if (!coroutine->awaits_gone)
     return;
-  const struct coinstr_ended_note *note = live_gone_note(dump->live, coroutine);
+  const struct coinstr_ending_record *ending = live_gone_ending(dump->live, coroutine);
   fprintf(dump->out, "  #%" PRIu64 " awaits ", coroutine->id);
-  if (note)
-    fprintf(
-        dump->out, "#%" PRIu64 " %s", note->id,
-        text_safe(short_name(trace_site(dump->live->trace, place_site(note->place))->function)));
-  fprintf(dump->out, "%s has been destroyed\n", note ? ", which" : "a coroutine that");
+  if (ending)
+    fprintf(dump->out, "#%" PRIu64 " %s", ending->id,
+            text_safe(short_name(
+                trace_site(dump->live->trace, position_site(ending->position))->function)));
+  fprintf(dump->out, "%s has been destroyed\n", ending ? ", which" : "a coroutine that");
 }
 
 // Whose creation explains the stack: its outermost coroutine that shows.

@@ -1,7 +1,7 @@
 #include "watch/run.h"
 
+#include "abi/trace_format.h"
 #include "support/error.h"
-#include "trace_format.h"
 
 #include <fcntl.h>
 #include <glob.h>

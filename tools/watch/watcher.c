@@ -1,16 +1,16 @@
 #include "watch/watcher.h"
 
+#include "abi/trace_clock.h"
 #include "native/threads.h"
 #include "native/unwind.h"
-#include "reader/annex.h"
+#include "reader/watcher_data.h"
 #include "support/error.h"
-#include "trace_clock.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MIN_PERIOD_NS = 500000, MAX_PERIOD_NS = 10000000, PAUSE_PER_LANE_NS = 20000000 };
+enum { MIN_PERIOD_NS = 500000, MAX_PERIOD_NS = 10000000, PAUSE_PER_THREAD_NS = 20000000 };
 
 // A call that a thread was seen in. Naming its frames is slow, so that waits until they are shown.
 struct sample {
@@ -22,7 +22,7 @@ struct sample {
   bool is_suspending;
 };
 
-struct post {
+struct watched_thread {
   bool has_gap;
   struct gap gap;
   uint64_t looked_ns;
@@ -35,12 +35,12 @@ struct post {
 struct watcher {
   struct trace *trace;
   struct symbols *symbols;
-  struct sightings *sightings;
-  GArray *posts;       // Of struct post, by lane.
+  struct observations *observations;
+  GArray *threads;     // Of struct watched_thread, by thread state.
   GArray *totals;      // Of uint64_t: each finding's time and count, added, at the last look.
   GHashTable *samples; // By the index of a finding's record.
   GHashTable *stalled; // Sites and threads of the gaps that were news.
-  int annex_fd;
+  int watcher_data_fd;
   bool saw_it_run;
   bool was_refused;
   uint64_t end_ns;
@@ -56,10 +56,10 @@ static void release_sample(void *sample) {
   g_rc_box_release_full(sample, clear_sample);
 }
 
-static void clear_post(void *pointer) {
-  struct post *post = pointer;
-  g_clear_pointer(&post->latest, release_sample);
-  g_clear_pointer(&post->longest, release_sample);
+static void clear_thread(void *pointer) {
+  struct watched_thread *watched = pointer;
+  g_clear_pointer(&watched->latest, release_sample);
+  g_clear_pointer(&watched->longest, release_sample);
 }
 
 struct watcher *watcher_new(struct trace *trace, bool will_seal) {
@@ -67,27 +67,27 @@ struct watcher *watcher_new(struct trace *trace, bool will_seal) {
   *watcher =
       (struct watcher){.trace = trace,
                        .symbols = symbols_new(trace),
-                       .sightings = sightings_new(),
-                       .posts = g_array_new(false, true, sizeof(struct post)),
+                       .observations = observations_new(),
+                       .threads = g_array_new(false, true, sizeof(struct watched_thread)),
                        .totals = g_array_new(false, true, sizeof(uint64_t)),
                        .samples = g_hash_table_new_full(NULL, NULL, NULL, release_sample),
                        .stalled = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
-                       .annex_fd = will_seal ? annex_open(trace) : -1,
+                       .watcher_data_fd = will_seal ? watcher_data_open(trace) : -1,
                        .saw_it_run = trace_status(trace) == TRACE_RUNNING};
-  g_array_set_clear_func(watcher->posts, clear_post);
+  g_array_set_clear_func(watcher->threads, clear_thread);
   return watcher;
 }
 
 void watcher_free(struct watcher *watcher) {
   if (!watcher)
     return;
-  if (watcher->annex_fd >= 0)
-    close(watcher->annex_fd);
+  if (watcher->watcher_data_fd >= 0)
+    close(watcher->watcher_data_fd);
   g_hash_table_unref(watcher->stalled);
   g_hash_table_unref(watcher->samples);
   g_array_unref(watcher->totals);
-  g_array_unref(watcher->posts);
-  sightings_free(watcher->sightings);
+  g_array_unref(watcher->threads);
+  observations_free(watcher->observations);
   symbols_free(watcher->symbols);
   trace_close(watcher->trace);
   g_free(watcher);
@@ -106,8 +106,8 @@ uint64_t watcher_period_ns(const struct watcher *watcher) {
   return CLAMP(least_threshold_ns(watcher) / 4 * 3, MIN_PERIOD_NS, MAX_PERIOD_NS);
 }
 
-static struct post *post_at(const struct watcher *watcher, unsigned index) {
-  return &g_array_index(watcher->posts, struct post, index);
+static struct watched_thread *thread_at(const struct watcher *watcher, unsigned index) {
+  return &g_array_index(watcher->threads, struct watched_thread, index);
 }
 
 static bool explains(const struct sample *sample, const struct coinstr_finding_record *record) {
@@ -122,14 +122,15 @@ static bool explains(const struct sample *sample, const struct coinstr_finding_r
 static void attach_sample(struct watcher *watcher, uint32_t index,
                           const struct coinstr_finding_record *record) {
   const struct sample *kept = g_hash_table_lookup(watcher->samples, GUINT_TO_POINTER(index));
-  for (unsigned i = 0; i < watcher->posts->len; i++) {
-    struct post *post = post_at(watcher, i);
-    if (post->thread != record->thread || !post->longest || !explains(post->longest, record))
+  for (unsigned i = 0; i < watcher->threads->len; i++) {
+    struct watched_thread *watched = thread_at(watcher, i);
+    if (watched->thread != record->thread || !watched->longest ||
+        !explains(watched->longest, record))
       continue;
-    post->is_longest_spent |= record->site != 0;
-    if (!kept || kept->call.seen_ns < post->longest->call.seen_ns)
+    watched->is_longest_spent |= record->site != 0;
+    if (!kept || kept->call.seen_ns < watched->longest->call.seen_ns)
       g_hash_table_insert(watcher->samples, GUINT_TO_POINTER(index),
-                          g_rc_box_acquire(post->longest));
+                          g_rc_box_acquire(watched->longest));
     return;
   }
 }
@@ -154,8 +155,8 @@ static unsigned look_at_findings(struct watcher *watcher) {
 }
 
 static bool is_still_in(const struct watcher *watcher, uint32_t index, const struct gap *gap) {
-  struct coinstr_lane_record lane;
-  return trace_lane(watcher->trace, index, &lane) && lane.now_ns == gap->since_ns;
+  struct coinstr_thread_state_record state;
+  return trace_thread_state(watcher->trace, index, &state) && state.now_ns == gap->since_ns;
 }
 
 static struct sample *take_sample(struct watcher *watcher, const struct gap *gap,
@@ -179,79 +180,83 @@ static void note_refusal(struct watcher *watcher) {
 }
 
 // Returns whether the thread is in a system call.
-static bool look_at_call(struct watcher *watcher, uint32_t index, struct post *post) {
+static bool look_at_call(struct watcher *watcher, uint32_t index, struct watched_thread *watched) {
   struct thread_call where;
   enum thread_activity activity =
-      thread_read_call(trace_live_pid(watcher->trace), post->gap.tid, &where);
+      thread_read_call(trace_live_pid(watcher->trace), watched->gap.tid, &where);
   if (activity == THREAD_REFUSED)
     note_refusal(watcher);
-  if (activity != THREAD_IN_SYSCALL || !is_still_in(watcher, index, &post->gap))
+  if (activity != THREAD_IN_SYSCALL || !is_still_in(watcher, index, &watched->gap))
     return false;
-  const struct sample *latest = post->latest;
+  const struct sample *latest = watched->latest;
   if (!latest || latest->where.pc != where.pc || latest->where.sp != where.sp) {
-    g_clear_pointer(&post->latest, release_sample);
-    post->latest = take_sample(watcher, &post->gap, where);
+    g_clear_pointer(&watched->latest, release_sample);
+    watched->latest = take_sample(watcher, &watched->gap, where);
     // If the thread has moved on, the call's name holds but its stack may not.
-    if (!is_still_in(watcher, index, &post->gap))
-      g_array_set_size(post->latest->addresses, 0);
+    if (!is_still_in(watcher, index, &watched->gap))
+      g_array_set_size(watched->latest->addresses, 0);
   }
-  post->latest->call.seen_ns += trace_age(watcher->trace, post->looked_ns);
-  if (post->longest != post->latest && (!post->longest || post->is_longest_spent ||
-                                        post->longest->call.seen_ns < post->latest->call.seen_ns)) {
-    g_clear_pointer(&post->longest, release_sample);
-    post->longest = g_rc_box_acquire(post->latest);
-    post->is_longest_spent = false;
+  watched->latest->call.seen_ns += trace_age(watcher->trace, watched->looked_ns);
+  if (watched->longest != watched->latest &&
+      (!watched->longest || watched->is_longest_spent ||
+       watched->longest->call.seen_ns < watched->latest->call.seen_ns)) {
+    g_clear_pointer(&watched->longest, release_sample);
+    watched->longest = g_rc_box_acquire(watched->latest);
+    watched->is_longest_spent = false;
   }
   return true;
 }
 
-static void measure(struct watcher *watcher, uint32_t index, struct post *post) {
-  struct coinstr_lane_record lane;
-  struct gap gap = post->gap;
-  if (!trace_lane(watcher->trace, index, &lane))
+static void measure(struct watcher *watcher, uint32_t index, struct watched_thread *watched) {
+  struct coinstr_thread_state_record state;
+  struct gap gap = watched->gap;
+  if (!trace_thread_state(watcher->trace, index, &state))
     return;
-  gap_measure(watcher->trace, &lane, &gap);
+  gap_measure(watcher->trace, &state, &gap);
   if (is_still_in(watcher, index, &gap))
-    post->gap = gap;
+    watched->gap = gap;
 }
 
-static void follow_lane(struct watcher *watcher, uint32_t index, struct post *post) {
-  if (post->is_longest_spent)
-    g_clear_pointer(&post->longest, release_sample);
-  struct coinstr_lane_record lane;
-  bool has_lane = trace_lane(watcher->trace, index, &lane);
-  if (has_lane && post->has_gap && lane.now_ns == post->gap.since_ns &&
-      (lane.current_address || lane.suspending_site))
+static void follow_state(struct watcher *watcher, uint32_t index, struct watched_thread *watched) {
+  if (watched->is_longest_spent)
+    g_clear_pointer(&watched->longest, release_sample);
+  struct coinstr_thread_state_record state;
+  bool has_state = trace_thread_state(watcher->trace, index, &state);
+  if (has_state && watched->has_gap && state.now_ns == watched->gap.since_ns &&
+      (state.current_address || state.suspending_site))
     return;
-  g_clear_pointer(&post->latest, release_sample);
-  post->has_gap = has_lane && gap_read(watcher->trace, &lane, &post->gap);
-  post->looked_ns = post->gap.since_ns;
-  post->thread = has_lane ? lane.thread : 0;
-  post->is_longest_spent = post->longest && (!post->has_gap || post->longest->id != post->gap.id ||
-                                             post->longest->site != post->gap.site);
+  g_clear_pointer(&watched->latest, release_sample);
+  watched->has_gap = has_state && gap_read(watcher->trace, &state, &watched->gap);
+  watched->looked_ns = watched->gap.since_ns;
+  watched->thread = has_state ? state.thread : 0;
+  watched->is_longest_spent =
+      watched->longest && (!watched->has_gap || watched->longest->id != watched->gap.id ||
+                           watched->longest->site != watched->gap.site);
 }
 
 // A gap gets fewer looks as it grows old, but one as soon as it may be a stall.
-static bool is_due(const struct watcher *watcher, const struct post *post) {
-  uint64_t age_ns = trace_age(watcher->trace, post->gap.since_ns);
-  uint64_t pause_ns = trace_age(watcher->trace, post->looked_ns);
+static bool is_due(const struct watcher *watcher, const struct watched_thread *watched) {
+  uint64_t age_ns = trace_age(watcher->trace, watched->gap.since_ns);
+  uint64_t pause_ns = trace_age(watcher->trace, watched->looked_ns);
   uint64_t stall_ns = trace_header(watcher->trace)->stall_ns;
   return age_ns >= least_threshold_ns(watcher) / 5 &&
-         (pause_ns >= MIN(age_ns / 4, (uint64_t)watcher->posts->len * PAUSE_PER_LANE_NS) ||
+         (pause_ns >= MIN(age_ns / 4, (uint64_t)watcher->threads->len * PAUSE_PER_THREAD_NS) ||
           (age_ns >= stall_ns && age_ns - pause_ns < stall_ns));
 }
 
-static unsigned look_at_gap(struct watcher *watcher, uint32_t index, struct post *post) {
+static unsigned look_at_gap(struct watcher *watcher, uint32_t index,
+                            struct watched_thread *watched) {
   const struct coinstr_trace_header *header = trace_header(watcher->trace);
-  uint64_t age_ns = trace_age(watcher->trace, post->gap.since_ns);
-  bool is_in_call = trace_live_pid(watcher->trace) && look_at_call(watcher, index, post);
-  post->looked_ns = trace_now(watcher->trace);
+  uint64_t age_ns = trace_age(watcher->trace, watched->gap.since_ns);
+  bool is_in_call = trace_live_pid(watcher->trace) && look_at_call(watcher, index, watched);
+  watched->looked_ns = trace_now(watcher->trace);
   // The runtime measures a gap that ends. This is for one that may not.
   if (age_ns >= header->stall_ns || (is_in_call && age_ns / 4 >= header->blocked_ns))
-    measure(watcher, index, post);
-  if (post->gap.busy_ns < header->stall_ns)
+    measure(watcher, index, watched);
+  if (watched->gap.busy_ns < header->stall_ns)
     return 0;
-  uint64_t key = (uint64_t)post->gap.tid << 32 | post->gap.site << 1 | post->gap.is_suspending;
+  uint64_t key =
+      (uint64_t)watched->gap.tid << 32 | watched->gap.site << 1 | watched->gap.is_suspending;
   return g_hash_table_add(watcher->stalled, g_memdup2(&key, sizeof key)) ? NEWS_OF_ONGOING_STALL
                                                                          : 0;
 }
@@ -263,12 +268,12 @@ unsigned watcher_look(struct watcher *watcher) {
   trace_refresh(trace);
   bool runs = trace_status(trace) == TRACE_RUNNING;
   unsigned news = look_at_findings(watcher);
-  g_array_set_size(watcher->posts, trace_count(trace, COINSTR_POOL_LANES));
-  for (uint32_t i = 1; i <= watcher->posts->len; i++) {
-    struct post *post = post_at(watcher, i - 1);
-    follow_lane(watcher, i, post);
-    if (runs && post->has_gap && is_due(watcher, post))
-      news |= look_at_gap(watcher, i, post);
+  g_array_set_size(watcher->threads, trace_count(trace, COINSTR_POOL_THREAD_STATES));
+  for (uint32_t i = 1; i <= watcher->threads->len; i++) {
+    struct watched_thread *watched = thread_at(watcher, i - 1);
+    follow_state(watcher, i, watched);
+    if (runs && watched->has_gap && is_due(watcher, watched))
+      news |= look_at_gap(watcher, i, watched);
   }
   if (!runs)
     watcher->end_ns = coinstr_clock_now(&trace_header(trace)->clock);
@@ -283,22 +288,22 @@ static const struct blocking_call *name_call(struct watcher *watcher, struct sam
 
 static void add_call(void *index, void *sample, void *data) {
   struct watcher *watcher = data;
-  sightings_add_call(watcher->sightings, GPOINTER_TO_UINT(index), name_call(watcher, sample));
+  observations_add_call(watcher->observations, GPOINTER_TO_UINT(index), name_call(watcher, sample));
 }
 
-static void update_sightings(struct watcher *watcher) {
-  for (uint32_t i = 1; !watcher->end_ns && i <= watcher->posts->len; i++)
-    if (post_at(watcher, i - 1)->has_gap)
-      measure(watcher, i, post_at(watcher, i - 1));
-  g_array_set_size(watcher->sightings->gaps, 0);
-  for (uint32_t i = 1; i <= watcher->posts->len; i++) {
-    const struct post *post = post_at(watcher, i - 1);
-    if (!post->has_gap || !post->gap.busy_ns)
+static void update_observations(struct watcher *watcher) {
+  for (uint32_t i = 1; !watcher->end_ns && i <= watcher->threads->len; i++)
+    if (thread_at(watcher, i - 1)->has_gap)
+      measure(watcher, i, thread_at(watcher, i - 1));
+  g_array_set_size(watcher->observations->gaps, 0);
+  for (uint32_t i = 1; i <= watcher->threads->len; i++) {
+    const struct watched_thread *watched = thread_at(watcher, i - 1);
+    if (!watched->has_gap || !watched->gap.busy_ns)
       continue;
-    struct gap gap = post->gap;
-    if (post->longest && !post->is_longest_spent)
-      blocking_call_assign(&gap.call, name_call(watcher, post->longest));
-    g_array_append_val(watcher->sightings->gaps, gap);
+    struct gap gap = watched->gap;
+    if (watched->longest && !watched->is_longest_spent)
+      blocking_call_assign(&gap.call, name_call(watcher, watched->longest));
+    g_array_append_val(watcher->observations->gaps, gap);
   }
   g_hash_table_foreach(watcher->samples, add_call, watcher);
 }
@@ -308,12 +313,12 @@ void watcher_add_findings(struct watcher *watcher, struct findings *findings) {
     findings_add(findings, watcher->trace);
     return;
   }
-  update_sightings(watcher);
-  findings_add_watched(findings, watcher->trace, watcher->sightings);
+  update_observations(watcher);
+  findings_add_watched(findings, watcher->trace, watcher->observations);
 }
 
 bool watcher_suspects_lost_wakeup(const struct watcher *watcher) {
-  return g_hash_table_size(watcher->sightings->orphans) > 0;
+  return g_hash_table_size(watcher->observations->orphans) > 0;
 }
 
 uint64_t watcher_ended_for_ns(const struct watcher *watcher) {
@@ -324,18 +329,19 @@ uint64_t watcher_ended_for_ns(const struct watcher *watcher) {
 bool watcher_seal(struct watcher *watcher, int end_signal) {
   if (!watcher->end_ns)
     return false;
-  if (watcher->annex_fd < 0 || (!watcher->saw_it_run && !end_signal))
+  if (watcher->watcher_data_fd < 0 || (!watcher->saw_it_run && !end_signal))
     return true;
-  if (!annex_can_write(watcher->annex_fd))
+  if (!watcher_data_can_write(watcher->watcher_data_fd))
     return false;
-  update_sightings(watcher);
-  char *json = watcher->saw_it_run ? sightings_to_json(watcher->sightings) : NULL;
-  if (!annex_write(watcher->annex_fd,
-                   (struct annex){json, json ? watcher->end_ns : 0, (uint32_t)end_signal}))
+  update_observations(watcher);
+  char *json = watcher->saw_it_run ? observations_to_json(watcher->observations) : NULL;
+  if (!watcher_data_write(
+          watcher->watcher_data_fd,
+          (struct watcher_data){json, json ? watcher->end_ns : 0, (uint32_t)end_signal}))
     print_notice("cannot add the system calls that were seen to %s: %s", trace_name(watcher->trace),
                  g_strerror(errno));
   free(json);
-  close(watcher->annex_fd);
-  watcher->annex_fd = -1;
+  close(watcher->watcher_data_fd);
+  watcher->watcher_data_fd = -1;
   return true;
 }
