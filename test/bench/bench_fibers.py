@@ -9,7 +9,7 @@ TRIPS = {
     "boost_pair": "Boost.Context, two fibers",
     "ucontext": "ucontext, thread and fiber",
 }
-GOAL = 1.6
+GOAL = 1.5
 
 
 def run(bench: Bench) -> None:

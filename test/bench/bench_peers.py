@@ -1,12 +1,11 @@
 """A yield and a task, beside XRay's flight recorder and Tracy's zones."""
 
-import os
 import pathlib
-import sys
 from typing import Callable
 
+import tracy
 from bench_switching import WORKLOADS
-from harness import HERE, Bench, Failure, Figures, Results, Sample, Skip, against, output_of, table
+from harness import Bench, Figures, Results, Sample, Skip, against, output_of, table
 
 Variants = dict[str, Callable[[], Figures]]
 
@@ -23,20 +22,10 @@ def xray(bench: Bench) -> Variants:
     return {"xray": lambda: bench.run(program, "-b20", *XRAY_GOALS)}
 
 
-def tracy(bench: Bench) -> Variants:
-    if "TRACY_PREFIX" not in os.environ:
-        raise Skip("Tracy: run `micromamba create -p DIR -c conda-forge "
-                   "tracy-profiler-client=0.13.1`, then set TRACY_PREFIX=DIR")
-    isolate = ["unshare", "--net"] + (["--map-root-user"] if os.geteuid() else [])
-    try:
-        output_of(*isolate, "true")
-    except Failure as error:
-        raise Skip(f"Tracy: it broadcasts, so it needs a network namespace: {error}") from error
-    prefix = pathlib.Path(os.environ["TRACY_PREFIX"])
-    program = bench.compile("switching-tracy", "switching.cpp", "-DTRACY_ENABLE", "-DTRACY_IMPORTS",
-                            "-isystem", prefix / "include" / "tracy", f"-Wl,-rpath,{prefix}/lib",
-                            prefix / "lib" / "libTracyClient.so", "-Wl,--allow-shlib-undefined")
-    command = [*isolate, sys.executable, str(HERE / "drain_tracy.py"), str(program)]
+def tracy_zones(bench: Bench) -> Variants:
+    program = bench.compile("switching-tracy", "switching.cpp", *tracy.compile_flags(),
+                            *tracy.link_flags())
+    command = [*tracy.runner(), program]
     return {"tracy": lambda: bench.run(*command, "-b20", *TRACY_GOALS),
             "tracy in bursts": lambda: bench.run(*command, "-b5", "-p", *TRACY_GOALS)}
 
@@ -66,7 +55,7 @@ def run(bench: Bench) -> None:
     static = bench.compile("switching-static", "switching.cpp", *bench.static)
     variants: Variants = {"plain": lambda: bench.run(plain, *WORKLOADS),
                           "coinstr": lambda: bench.run(static, *WORKLOADS)}
-    for peer in xray, tracy:
+    for peer in xray, tracy_zones:
         try:
             variants |= peer(bench)
         except Skip as reason:

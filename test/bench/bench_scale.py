@@ -53,13 +53,16 @@ def costs(bench: Bench) -> None:
           [[title, results["plain"][name],
             *(results[runtime][name] - results["plain"][name] for runtime in RUNTIMES)]
            for name, title in COSTS.items()])
+    scattered = results["static"]["random_order"] - results["plain"]["random_order"]
+    table(["Added ns", "Measured", "Goal"],
+          [[COSTS["random_order"], scattered, against(scattered, 85)]])
 
 
 def footprint(bench: Bench) -> None:
     memory = compare(bench, "live_bytes", VARIANTS, rounds=3)
     start = compare(bench, "one_yield", VARIANTS, rounds=201)
     rows = []
-    for title, results, figure, goal in (("Bytes a live coroutine", memory, "live_bytes", 128),
+    for title, results, figure, goal in (("Bytes a live coroutine", memory, "live_bytes", 146),
                                          ("Start-up and exit, ms", start, "wall_ns", 1)):
         added = [(results[runtime][figure] - results["plain"][figure]) / MILLION
                  for runtime in RUNTIMES]

@@ -1,50 +1,35 @@
-"""A Boost.Beast HTTP server under wrk, on loopback."""
+"""A Boost.Beast HTTP server on loopback, beside Tracy's zones on the same server."""
 
-import os
-import pathlib
-import shutil
-import subprocess
+import tracy
+from harness import Argument, Bench, Sample, Skip, against, table
 
-from harness import Bench, Figures, Skip, against, output_of, parse_figures, table
-
-WRK_SCRIPT = """
-done = function(summary, latency)
-  io.write(string.format("rate %f\\np99 %f\\nrequests %d\\n",
-    summary.requests / summary.duration * 1e6, latency:percentile(99), summary.requests))
-end
-"""
-
-
-def load(bench: Bench, program: pathlib.Path) -> Figures:
-    """The server and wrk each get a core."""
-    script = bench.work / "figures.lua"
-    script.write_text(WRK_SCRIPT)
-    cores = sorted(os.sched_getaffinity(0))
-    with subprocess.Popen(["taskset", "-c", str(cores[0]), program], env=bench.environment(),
-                          stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout
-            url = f"http://127.0.0.1:{int(server.stdout.readline())}/"
-            figures = parse_figures(output_of("taskset", "-c", str(cores[-1]), "wrk", "-t1", "-c32",
-                                              "-d2s", "-s", script, url))
-            cpu_ns = int(pathlib.Path(f"/proc/{server.pid}/schedstat").read_text().split()[0])
-        finally:
-            server.kill()
-    return figures | {"cpu_ns": cpu_ns / figures["requests"]}
+ROUNDS = 200
 
 
 def run(bench: Bench) -> None:
-    if not shutil.which("wrk"):
-        raise Skip("install Debian's wrk")
-    plain = bench.compile("server-plain", "http_server.cpp")
-    traced = bench.compile("server-traced", "http_server.cpp", *bench.static)
-    results = bench.interleave({"plain": lambda: load(bench, plain),
-                                "traced": lambda: load(bench, traced)}, rounds=15)
-    rows = []
-    for title, figure, sign, goal in (("Requests a second", "rate", -1, 2),
-                                      ("p99 latency, µs", "p99", 1, 5),
-                                      ("Server CPU ns a request", "cpu_ns", 1, None)):
-        before, after = results["plain"][figure], results["traced"][figure]
-        worse = (after / before - 1) * (100 * sign)
-        rows.append([title, before, after, f"{worse:.1f}", against(worse, goal) if goal else ""])
-    table(["", "Untraced", "Traced", "Worse by, %", "Goal"], rows)
+    servers = {"Untraced": bench.compile("server-plain", "http_server.cpp"),
+               "coinstr": bench.compile("server-traced", "http_server.cpp", *bench.static)}
+    runner: list[Argument] = []
+    try:
+        probes = bench.compile("tracy-probes.o", "tracy_probes.c", "-c", *tracy.compile_flags())
+        runner = tracy.runner()
+        servers["Tracy"] = bench.compile("server-tracy", "http_server.cpp", *bench.plugin, probes,
+                                         *tracy.link_flags())
+    except Skip as reason:
+        print(f"Skipped {reason}\n")
+    load = bench.compile("http-load", "http_load.cpp")
+    # Where a process's pages happen to lie is worth a percent, so the servers start several times.
+    cpu = {name: Sample() for name in servers}
+    for _ in range(bench.rounds or 9):
+        figures = bench.run(*runner, load, str(ROUNDS), *servers.values())
+        plain = Sample(figures[f"0.{i}"] for i in range(ROUNDS))
+        for index, name in enumerate(servers):
+            added = Sample(figures[f"{index}.{i}"] for i in range(ROUNDS)) - plain
+            cpu[name].values.append(plain.median + added.median)
+    percent = {name: (cpu[name] / cpu["Untraced"] - 1) * 100 for name in servers}
+    table(["Server's thread", "CPU ns a request", "Added, %", "Goal"],
+          [[name, cpu[name], percent[name], against(percent[name], 4) if name == "coinstr" else ""]
+           for name in servers])
+    if "Tracy" in servers:
+        ratio = percent["coinstr"] / percent["Tracy"]
+        table(["coinstr / Tracy", "Goal"], [[ratio, against(ratio, 0.5)]])

@@ -4,6 +4,7 @@ Tracy listens and broadcasts on every address, so this refuses to run outside an
 namespace (`unshare --net`).
 """
 
+import contextlib
 import fcntl
 import os
 import socket
@@ -36,7 +37,7 @@ def main() -> int:
     with socket.socket() as control:
         fcntl.ioctl(control, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
     client = subprocess.Popen(sys.argv[1:], env=os.environ | SETTINGS)
-    with connect(client) as connection:
+    with connect(client) as connection, contextlib.suppress(ConnectionResetError):
         connection.sendall(HANDSHAKE)
         if connection.recv(1) != WELCOME:
             client.kill()
