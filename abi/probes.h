@@ -77,8 +77,13 @@ COINSTR_EXPORT void COINSTR_PROBE(finish_parked)(uint64_t reading,
                                                  struct coinstr_coroutine_record *coroutine,
                                                  uint32_t ordinal, const void *target);
 
+// `suspend_parked` with no pointers and no target.
+COINSTR_EXPORT void COINSTR_PROBE(yield)(uint64_t reading,
+                                         struct coinstr_coroutine_record *coroutine,
+                                         uint32_t ordinal);
+
 // Three in one, where the whole slice can neither take time nor fault. `create_suspend` stands for
-// an initial suspension with no target and no pointers.
+// a `yield` at the initial suspension.
 COINSTR_EXPORT struct coinstr_coroutine_record *
     COINSTR_PROBE(create_suspend)(uint64_t reading, struct coinstr_descriptor *descriptor,
                                   void *frame, uint64_t frame_bytes, void *return_address);
@@ -86,6 +91,9 @@ COINSTR_EXPORT void COINSTR_PROBE(resume_suspend)(uint64_t reading,
                                                   struct coinstr_coroutine_record *coroutine,
                                                   uint32_t ordinal, const void *first,
                                                   const void *second, const void *target);
+COINSTR_EXPORT void COINSTR_PROBE(resume_yield)(uint64_t reading,
+                                                struct coinstr_coroutine_record *coroutine,
+                                                uint32_t ordinal);
 COINSTR_EXPORT void COINSTR_PROBE(resume_finish)(uint64_t reading,
                                                  struct coinstr_coroutine_record *coroutine,
                                                  uint32_t ordinal, const void *target);

@@ -46,13 +46,17 @@ static LLVMValueRef fuse_parking(const struct ir *ir, LLVMValueRef parked) {
   return fused;
 }
 
-// With no pointers and no target.
-static bool is_plain_initial_suspension(const struct ir *ir, LLVMValueRef leaving) {
+// Most of a generator's suspensions have no pointers and no target, and so need fewer registers.
+static LLVMValueRef drop_null_arguments(const struct ir *ir, LLVMValueRef leaving) {
   for (unsigned i = ORDINAL_ARGUMENT + 1; i < LLVMGetNumArgOperands(leaving); i++)
     if (!LLVMIsNull(LLVMGetOperand(leaving, i)))
-      return false;
-  return IR_IS_PROBE(leaving, "suspend_parked") &&
-         LLVMGetOperand(leaving, ORDINAL_ARGUMENT) == ir_i32(ir, 1);
+      return leaving;
+  LLVMValueRef arguments[] = {LLVMGetOperand(leaving, 0), LLVMGetOperand(leaving, 1),
+                              LLVMGetOperand(leaving, ORDINAL_ARGUMENT)};
+  ir_build_before(ir, leaving);
+  LLVMValueRef made = ir_call_probe(ir, "yield", NULL, arguments, COUNT_OF(arguments));
+  LLVMInstructionEraseFromParent(leaving);
+  return made;
 }
 
 // The resume probe that leads straight to `branch`, or NULL.
@@ -83,12 +87,12 @@ static void fuse_slice(const struct ir *ir, LLVMValueRef leaving) {
   bool is_resumed = entering ? IR_IS_PROBE(entering, "resume")
                              : remove_resumes_into(LLVMGetInstructionParent(leaving));
   if (is_resumed) {
-    replace(ir, leaving, IR_IS_PROBE(leaving, "finish_parked") ? "resume_finish" : "resume_suspend",
-            leaving, NULL);
+    const char *name = IR_IS_PROBE(leaving, "finish_parked") ? "resume_finish" : "resume_suspend";
+    replace(ir, leaving, IR_IS_PROBE(leaving, "yield") ? "resume_yield" : name, leaving, NULL);
     if (entering)
       LLVMInstructionEraseFromParent(entering);
-  } else if (entering && IR_IS_PROBE(entering, "create") &&
-             is_plain_initial_suspension(ir, leaving)) {
+  } else if (entering && IR_IS_PROBE(entering, "create") && IR_IS_PROBE(leaving, "yield") &&
+             LLVMGetOperand(leaving, ORDINAL_ARGUMENT) == ir_i32(ir, 1)) {
     LLVMInstructionEraseFromParent(leaving);
     replace(ir, entering, "create_suspend", entering, NULL);
   }
@@ -104,7 +108,9 @@ bool fuse_probes(const struct ir *ir, LLVMValueRef function) {
     has_probes = true;
     if (IR_IS_PROBE(at, "parked"))
       at = fuse_parking(ir, at);
-    if (IR_IS_PROBE(at, "suspend_parked", "finish_parked"))
+    if (IR_IS_PROBE(at, "suspend_parked"))
+      at = drop_null_arguments(ir, at);
+    if (IR_IS_PROBE(at, "suspend_parked", "yield", "finish_parked"))
       fuse_slice(ir, at);
   }
   return has_probes;

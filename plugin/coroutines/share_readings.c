@@ -4,6 +4,7 @@
 #include "coroutines/shape.h"
 #include "pass.h"
 #include "support/llvm_extras.h"
+#include "support/probe_effects.h"
 
 #include <stdlib.h>
 
@@ -21,13 +22,11 @@ struct search {
 };
 
 static bool has_time(LLVMValueRef instruction) {
-  return IR_IS_PROBE(instruction, "create", "suspend", "finish", "parked", "decline", "resume",
-                     "destroy", "suspend_parked", "finish_parked", "create_suspend",
-                     "resume_suspend", "resume_finish");
+  return probe_effects(instruction);
 }
 
 static bool follows_jump(LLVMValueRef instruction) {
-  return IR_IS_PROBE(instruction, "resume", "resume_suspend", "resume_finish", "destroy");
+  return probe_effects(instruction) & (PROBE_RESUMES | PROBE_DESTROYS);
 }
 
 static bool passes_time_on(LLVMValueRef instruction) {

@@ -6,6 +6,7 @@
 #include "guards/guards_loader.h"
 #include "guards/guards_spots.h"
 #include "pass.h"
+#include "support/probe_effects.h"
 
 #include <string.h>
 
@@ -139,7 +140,7 @@ static void probe_future_part(struct function *function, LLVMValueRef probe, con
 static void follow_probes(struct function *function, LLVMValueRef code) {
   bool is_unsplit = is_coroutine(code);
   FOR_EACH_INSTRUCTION(instruction, code) {
-    if (IR_IS_PROBE(instruction, "suspend", "suspend_parked", "resume_suspend")) {
+    if ((probe_effects(instruction) & (PROBE_SUSPENDS | PROBE_CREATES)) == PROBE_SUSPENDS) {
       ir_build_before(function->ir, instruction);
       IR_CALL_PROBE(function->ir, "hit_await", NULL, LLVMGetOperand(instruction, 1),
                     LLVMGetOperand(instruction, 2));

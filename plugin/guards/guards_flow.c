@@ -3,6 +3,7 @@
 #include "guards/guards_extras.h"
 #include "support/descriptors.h"
 #include "support/llvm_extras.h"
+#include "support/probe_effects.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -140,14 +141,11 @@ static void count_other_blocks(const struct flow *flow) {
 static unsigned depth_after(const struct block *block) {
   unsigned depth = block->depth;
   FOR_EACH_IN_BLOCK(instruction, block->block) {
-    if (!*ir_probe_name(instruction) || depth == UNKNOWN_DEPTH)
-      continue;
-    if (IR_IS_PROBE(instruction, "create", "resume", "decline"))
+    unsigned effects = depth == UNKNOWN_DEPTH ? 0 : probe_effects(instruction);
+    if (effects & (PROBE_CREATES | PROBE_RESUMES | PROBE_DECLINES))
       depth++;
-    else if (IR_IS_PROBE(instruction, "suspend", "finish"))
+    if (effects & (PROBE_SUSPENDS | PROBE_FINISHES))
       depth -= depth > 1;
-    else if (IR_IS_PROBE(instruction, "create_suspend", "resume_suspend", "resume_finish"))
-      depth += depth == 0;
   }
   return depth;
 }

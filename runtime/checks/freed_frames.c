@@ -28,16 +28,15 @@ static bool is_still_freed(uint64_t frame, uint64_t destroy) {
 
 SLOW_PATH bool coinstr_check_freed(const struct thread_state *thread, uint64_t frame,
                                    uint32_t call_site, enum coinstr_finding_kind kind) {
-  const struct freed_frames *table = coinstr_freed_frames;
-  size_t slot = coinstr_freed_slot(frame);
+  const struct freed_frame *entry = &coinstr_freed_frames->entries[coinstr_freed_slot(frame)];
   struct occurrence occurrence = {.kind = kind,
-                                  .site = table->site[slot],
-                                  .other_site = table->call_site[slot],
+                                  .site = entry->site,
+                                  .other_site = entry->call_site,
                                   .call_site = call_site,
-                                  .id = table->id[slot]};
-  if (!coinstr_is_address(frame))
+                                  .id = entry->id};
+  if (!coinstr_is_address(frame) || PEEK(entry->address) != frame)
     return false;
-  if (!is_still_freed(frame, table->destroy[slot])) {
+  if (!is_still_freed(frame, entry->destroy)) {
     coinstr_mark_allocated(frame);
     return false;
   }

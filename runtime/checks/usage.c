@@ -36,11 +36,11 @@ static bool sample(const struct coinstr_thread_usage *before, struct coinstr_thr
 }
 
 struct off_cpu coinstr_update_usage(struct coinstr_thread_usage *usage, struct paging *paging,
-                                    uint64_t now_ns) {
+                                    uint64_t until_ns) {
   const struct coinstr_thread_usage before = *usage;
   const struct paging paging_before = *paging;
   struct coinstr_thread_usage after = before;
-  after.at_ns = now_ns;
+  after.at_ns = until_ns;
   bool knows_queue = false;
   // A system call invites preemption, and figures from either side of one would not add up.
   for (int i = 0; i < SAMPLE_TRIES; i++) {
@@ -62,6 +62,6 @@ struct off_cpu coinstr_update_usage(struct coinstr_thread_usage *usage, struct p
   bool has_read = paging->blocks_read != paging_before.blocks_read;
   bool has_called = sleeps > (has_read ? paging->major_faults - paging_before.major_faults : 0);
   *usage = after;
-  return (struct off_cpu){coinstr_excess(queued_ns, coinstr_excess(after.at_ns, now_ns)),
+  return (struct off_cpu){coinstr_excess(queued_ns, coinstr_excess(after.at_ns, until_ns)),
                           has_called ? coinstr_excess(off_cpu_ns, queued_ns) : 0};
 }

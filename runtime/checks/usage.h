@@ -15,8 +15,8 @@ struct paging {
   uint64_t blocks_read;
 };
 
-// Reads both figures afresh, and tells what happened from their last reading until `now_ns`.
+// Reads both figures afresh, and tells what happened from their last reading to `until_ns`.
 struct off_cpu coinstr_update_usage(struct coinstr_thread_usage *usage, struct paging *paging,
-                                    uint64_t now_ns);
+                                    uint64_t until_ns);
 
 #endif

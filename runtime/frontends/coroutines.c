@@ -146,6 +146,10 @@ void COINSTR_PROBE(suspend_parked)(uint64_t reading, coroutine_record *coroutine
               (struct suspension){.awaited = {(uint64_t)first, (uint64_t)second}}, target, false);
 }
 
+void COINSTR_PROBE(yield)(uint64_t reading, coroutine_record *coroutine, uint32_t ordinal) {
+  leave_slice(reading, coroutine, ordinal, (struct suspension){0}, NULL, false);
+}
+
 void COINSTR_PROBE(finish_parked)(uint64_t reading, coroutine_record *coroutine, uint32_t ordinal,
                                   const void *target) {
   leave_slice(reading, coroutine, ordinal, (struct suspension){.is_final = true}, target, false);
@@ -155,6 +159,10 @@ void COINSTR_PROBE(resume_suspend)(uint64_t reading, coroutine_record *coroutine
                                    const void *first, const void *second, const void *target) {
   leave_slice(reading, coroutine, ordinal,
               (struct suspension){.awaited = {(uint64_t)first, (uint64_t)second}}, target, true);
+}
+
+void COINSTR_PROBE(resume_yield)(uint64_t reading, coroutine_record *coroutine, uint32_t ordinal) {
+  leave_slice(reading, coroutine, ordinal, (struct suspension){0}, NULL, true);
 }
 
 void COINSTR_PROBE(resume_finish)(uint64_t reading, coroutine_record *coroutine, uint32_t ordinal,
@@ -205,7 +213,7 @@ void COINSTR_PROBE(destroy)(uint64_t reading, coroutine_record *coroutine, uint3
     return;
   if (LIKELY(coinstr_prepare_destroy(thread, coroutine))) {
     coinstr_land(thread, coroutine, reading);
-    uint32_t call_site = coinstr_mark_freed(coroutine);
+    uint32_t call_site = coinstr_mark_freed(coroutine, thread->jump_call_site);
     coinstr_note_ending(thread, coroutine, call_site);
     coinstr_destroy(thread, coroutine, call_site);
   }

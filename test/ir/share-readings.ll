@@ -111,7 +111,7 @@ threw:
 
 ; CHECK-LABEL: @generator(
 ; CHECK-NOT: @__coinstr_v2_resume(
-; CHECK: @__coinstr_v2_resume_suspend(i64 1, ptr %record, i32 2,
+; CHECK: @__coinstr_v2_resume_yield(i64 1, ptr %record, i32 2)
 define void @generator(ptr %record, i1 %first) {
   br i1 %first, label %started, label %continued
 started:
@@ -129,7 +129,7 @@ yield:
 ; CHECK-LABEL: @may_crash(
 ; CHECK-NEXT: @__coinstr_v2_resume(i64 1,
 ; CHECK-NEXT: store
-; CHECK-NEXT: @__coinstr_v2_suspend_parked(i64 0,
+; CHECK-NEXT: @__coinstr_v2_yield(i64 0,
 define void @may_crash(ptr %record, ptr %anywhere) {
   call void @__coinstr_v2_resume(i64 5, ptr %record)
   store i8 0, ptr %anywhere

@@ -106,8 +106,8 @@ int clock_gettime(clockid_t clock, struct timespec *time) { // NOLINT: glibc's p
 }
 
 struct off_cpu coinstr_update_usage(struct coinstr_thread_usage *usage, struct paging *paging,
-                                    uint64_t at_ns) {
-  (void)usage, (void)paging, (void)at_ns;
+                                    uint64_t until_ns) {
+  (void)usage, (void)paging, (void)until_ns;
   struct off_cpu report = unreported;
   unreported = (struct off_cpu){0};
   return report;
