@@ -1,4 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
+# GCC's build of the probes costs up to half as much again, so the default is LLVM_DIR's own Clang.
+if(LLVM_DIR AND NOT CMAKE_C_COMPILER AND NOT CMAKE_TOOLCHAIN_FILE AND "$ENV{CC}" STREQUAL ""
+    AND EXISTS "${LLVM_DIR}/../../../bin/clang")
+  get_filename_component(CMAKE_C_COMPILER "${LLVM_DIR}/../../../bin/clang" ABSOLUTE)
+endif()
 project(coinstr
   VERSION 0.2.0
   DESCRIPTION "Trace coroutines with one compiler flag"
