@@ -62,7 +62,7 @@ def footprint(bench: Bench) -> None:
     memory = compare(bench, "live_bytes", VARIANTS, rounds=3)
     start = compare(bench, "one_yield", VARIANTS, rounds=201)
     rows = []
-    for title, results, figure, goal in (("Bytes a live coroutine", memory, "live_bytes", 146),
+    for title, results, figure, goal in (("Bytes a live coroutine", memory, "live_bytes", 128),
                                          ("Start-up and exit, ms", start, "wall_ns", 1)):
         added = [(results[runtime][figure] - results["plain"][figure]) / MILLION
                  for runtime in RUNTIMES]

@@ -9,15 +9,16 @@ from harness import Bench, Sample, against, output_of, table
 class Workload(NamedTuple):
     title: str
     events: int
+    history_goal: int
 
 
 # A task: its creation, initial suspend, resume, finish and destruction, and its parent's
 # suspend and resume.
 WORKLOADS = {
-    "yield": Workload("Yield", 2),
-    "yield_call": Workload("Yield, with a call in the slice", 2),
-    "task": Workload("Task", 7),
-    "task_inlined": Workload("Task, inlined into its parent", 7),
+    "yield": Workload("Yield", 2, 16),
+    "yield_call": Workload("Yield, with a call in the slice", 2, 16),
+    "task": Workload("Task", 7, 80),
+    "task_inlined": Workload("Task, inlined into its parent", 7, 80),
 }
 DEFAULT_HISTORY = 16 << 20
 
@@ -53,5 +54,6 @@ def run(bench: Bench) -> None:
            "Static, in clock reads"], costs)
     table(["Work", "Two threads / one", "Goal", "enabled=0, ns a probe", "Goal"], goals)
     sizes = {name: history_bytes(bench, name) for name in ("yield", "task")}
-    table(["Work", "Bytes of history"],
-          [[WORKLOADS[name].title, f"{size.median:.1f}"] for name, size in sizes.items()])
+    table(["Work", "Bytes of history", "Goal"],
+          [[WORKLOADS[name].title, f"{size.median:.1f}",
+            against(size, WORKLOADS[name].history_goal)] for name, size in sizes.items()])
