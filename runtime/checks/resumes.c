@@ -7,12 +7,15 @@
 static void raise_resumed(const struct thread_state *thread, enum coinstr_finding_kind kind,
                           const coroutine_record *coroutine, uint32_t first_call_site,
                           uint32_t call_site) {
-  coinstr_raise(thread, &(struct occurrence){.kind = kind,
-                                             .site = coroutine->site,
-                                             .other_site = first_call_site,
-                                             .call_site = call_site,
-                                             .id = coroutine->id,
-                                             .coroutine = coroutine});
+  // The winner of a race may have gone on to a later await, which is not the one at fault.
+  bool has_moved_on = coinstr_state_of(coroutine) == COINSTR_STATE_SUSPENDED;
+  coinstr_raise(thread,
+                &(struct occurrence){.kind = kind,
+                                     .site = has_moved_on ? coroutine->entry : coroutine->site,
+                                     .other_site = first_call_site,
+                                     .call_site = call_site,
+                                     .id = coroutine->id,
+                                     .coroutine = coroutine});
 }
 
 // Such a frame does not say yet where to go on, so the jump may crash before it reaches a probe.

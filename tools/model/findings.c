@@ -250,6 +250,7 @@ void findings_add_watched(struct findings *findings, struct trace *trace,
       .findings = findings, .trace = trace, .observations = observations, .stack = stack};
   findings->traces++;
   find_recorded(&examination);
+  find_races(&examination);
   find_lost_wakeups(&examination);
   find_leaks(&examination);
   if (examination.symbols)

@@ -47,6 +47,7 @@ static inline const struct site *known_site(struct trace *trace, uint32_t index)
 }
 
 void find_recorded(struct examination *examination); // And what has not ended.
+void find_races(struct examination *examination);
 void find_leaks(struct examination *examination);
 void find_lost_wakeups(struct examination *examination);
 
