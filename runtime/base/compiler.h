@@ -13,8 +13,9 @@
 #define HIDDEN __attribute__((visibility("hidden")))
 
 // For a function that a probe calls now and then. It saves the registers that it uses, so that the
-// probe need not save any for a call that it seldom makes. GCC cannot do that, and is a bit slower.
-#if __has_attribute(preserve_most)
+// probe need not save any for a call that it seldom makes. GCC cannot do that, and is slower.
+// Older Clangs accept the attribute, but overwrite the result with the register's saved value.
+#if defined(__clang__) && __clang_major__ >= 19
 #define SLOW_PATH __attribute__((cold, noinline, preserve_most))
 #else
 #define SLOW_PATH __attribute__((cold, noinline))
