@@ -29,16 +29,25 @@ static bool settle_coroutine(int pid, uint64_t address, void *copies[3], size_t 
   return true;
 }
 
+static void settle_block(void *copies[3]) {
+  struct coinstr_block_record *before = copies[0], *block = copies[1], *after = copies[2];
+  block->fill = before->fill;
+  if (before->sequence != after->sequence)
+    block->sequence = 0;
+}
+
 static bool copy_batch(int pid, enum coinstr_pool pool, uint64_t address, uint8_t *records,
                        size_t size, size_t record_size) {
-  if (pool != COINSTR_POOL_COROUTINES)
+  if (pool != COINSTR_POOL_COROUTINES && pool != COINSTR_POOL_HISTORY)
     return process_read(pid, address, records, size);
   g_autofree uint8_t *spare = g_try_malloc(2 * size);
   if (!spare || !read_thrice(pid, address, (void *[]){spare, records, spare + size}, size))
     return false;
   for (size_t at = 0; at < size; at += record_size) {
     void *copies[] = {spare + at, records + at, spare + size + at};
-    if (!settle_coroutine(pid, address + at, copies, record_size))
+    if (pool == COINSTR_POOL_HISTORY)
+      settle_block(copies);
+    else if (!settle_coroutine(pid, address + at, copies, record_size))
       return false;
   }
   return true;
