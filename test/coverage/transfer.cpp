@@ -4,7 +4,7 @@
 // RUN:   (ulimit -s 256; COINSTR_OPTIONS=output=trace:history=0 ./app); \
 // RUN:   %{calls} trace | FileCheck %s; rm trace; \
 // RUN: done
-// RUN: probes() { %clangxx -O2 "$@" %instrument -S -emit-llvm %s -o - | grep -oE 'call .*@__coinstr_v2_(create|suspend|resume|finish|parked|destroy)[a-z_]*\(i64 [0-9%%]' | sed 's/.*@//'; }
+// RUN: probes() { %clangxx -O2 "$@" %instrument -S -emit-llvm %s -o - | grep -oE 'call .*@__coinstr_v2_(create|suspend|resume|finish|parked|destroy|yield)[a-z_]*\(i64 [0-9%%]' | sed 's/.*@//'; }
 // RUN: probes > without
 // RUN: grep -q 'i64 0' without
 // RUN: probes %{guards} | diff - without
