@@ -419,6 +419,18 @@ struct coinstr_block_record {
   uint8_t events[COINSTR_BLOCK_BYTES - 24]; // They go on to the end of a larger record.
 };
 
+static inline uint64_t coinstr_fill(uint32_t events, uint64_t bytes) {
+  return (uint64_t)events << 32 | bytes;
+}
+
+static inline uint32_t coinstr_fill_events(uint64_t fill) {
+  return (uint32_t)(fill >> 32);
+}
+
+static inline uint32_t coinstr_fill_bytes(uint64_t fill) {
+  return (uint32_t)fill;
+}
+
 // An event is a 48-bit head (from the low bits: site, kind, and the low bits of its time), and then
 // the operands given here. Each block opens with EPOCH, THREAD and an OPEN for each running
 // coroutine.

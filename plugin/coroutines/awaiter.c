@@ -74,11 +74,8 @@ static void find_words(const struct suspension *suspension, struct offsets *foun
 }
 
 static LLVMValueRef load_word(const struct ir *ir, LLVMValueRef awaiter, uint64_t offset) {
-  LLVMValueRef index = ir_i64(ir, offset);
-  LLVMValueRef address =
-      LLVMBuildGEP2(ir->builder, LLVMInt8TypeInContext(ir->context), awaiter, &index, 1, "");
   // Loaded as a pointer: an integer load would make the optimiser lose track of the handle.
-  return LLVMBuildFreeze(ir->builder, ir_peek(ir, ir->pointer, address), "");
+  return LLVMBuildFreeze(ir->builder, ir_peek_at(ir, ir->pointer, awaiter, ir_i64(ir, offset)), "");
 }
 
 // Bits that are clear in any aligned user address. On AArch64 the top byte may hold a tag, as

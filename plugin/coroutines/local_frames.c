@@ -105,9 +105,7 @@ static bool outlives_suspension(const struct ir *ir, LLVMValueRef function, LLVM
 
 static void build_copy(const struct ir *ir, LLVMValueRef frame, LLVMValueRef offset,
                        LLVMValueRef copy) {
-  LLVMValueRef field =
-      LLVMBuildGEP2(ir->builder, LLVMInt8TypeInContext(ir->context), frame, &offset, 1, "");
-  LLVMBuildStore(ir->builder, ir_peek(ir, LLVMGetAllocatedType(copy), field), copy);
+  LLVMBuildStore(ir->builder, ir_peek_at(ir, LLVMGetAllocatedType(copy), frame, offset), copy);
 }
 
 // A variable that follows a field: it is brought up to date after each use that may write.

@@ -117,6 +117,12 @@ LLVMValueRef ir_peek(const struct ir *ir, LLVMTypeRef type, LLVMValueRef address
   return load;
 }
 
+LLVMValueRef ir_peek_at(const struct ir *ir, LLVMTypeRef type, LLVMValueRef address,
+                        LLVMValueRef offset) {
+  LLVMTypeRef byte = LLVMInt8TypeInContext(ir->context);
+  return ir_peek(ir, type, LLVMBuildGEP2(ir->builder, byte, address, &offset, 1, ""));
+}
+
 static void add_attribute(const struct ir *ir, LLVMValueRef function, const char *name) {
   unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
   LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,

@@ -68,6 +68,9 @@ void ir_build_after(const struct ir *ir, LLVMValueRef call);
 
 // A load that is ours, not the program's: sanitizers pass over it.
 LLVMValueRef ir_peek(const struct ir *ir, LLVMTypeRef type, LLVMValueRef address);
+// The same, `offset` bytes further on.
+LLVMValueRef ir_peek_at(const struct ir *ir, LLVMTypeRef type, LLVMValueRef address,
+                        LLVMValueRef offset);
 
 // Calls the probe `name`. `result` is NULL for void.
 LLVMValueRef ir_call_probe(const struct ir *ir, const char *name, LLVMTypeRef result,

@@ -12,11 +12,8 @@ struct endings {
 SLOW_PATH void coinstr_add_ending(struct thread_state *thread, const coroutine_record *coroutine,
                                   uint32_t call_site) {
   struct endings *endings = STATE_IN(thread->features.endings, struct endings);
-  if (UNLIKELY(!endings->records)) {
-    coinstr_lock();
-    endings->records = coinstr_take_records(COINSTR_POOL_ENDINGS, ENDINGS_PER_THREAD).first;
-    coinstr_unlock();
-  }
+  if (UNLIKELY(!endings->records))
+    endings->records = coinstr_new_records(COINSTR_POOL_ENDINGS, ENDINGS_PER_THREAD);
   if (!endings->records || coroutine->frame_address == COINSTR_NO_FRAME)
     return;
   struct coinstr_ending_record *ending = &endings->records[endings->written++ % ENDINGS_PER_THREAD];

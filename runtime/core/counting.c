@@ -54,7 +54,7 @@ void coinstr_count_hop(struct thread_state *thread, uint32_t site, uint32_t from
   uint64_t key = (uint64_t)from_tid << COINSTR_SITE_BITS | site;
   struct coinstr_hop_record *route =
       (struct coinstr_hop_record *)coinstr_table_find(&thread->routes, key);
-  if (!route && (route = coinstr_new_record(COINSTR_POOL_HOPS))) {
+  if (!route && (route = coinstr_new_records(COINSTR_POOL_HOPS, 1))) {
     route->from_tid = from_tid;
     route->to_tid = thread->record.tid;
     PUBLISH(route->site, site);

@@ -8,17 +8,17 @@ enum { RESERVED_BYTES = 64 };
 
 static void write_to(struct thread_state *thread, uint8_t *events, size_t bytes, uint64_t fill) {
   thread->block_limit_address = (uint64_t)events + bytes - RESERVED_BYTES;
-  thread->record.block_events = (uint32_t)(fill >> 32);
-  PUBLISH(thread->record.block_end_address, (uint64_t)events + (uint32_t)fill);
+  thread->record.block_events = coinstr_fill_events(fill);
+  PUBLISH(thread->record.block_end_address, (uint64_t)events + coinstr_fill_bytes(fill));
 }
 
 // A reader takes a block's fill from the thread state only until the block has its own.
 void coinstr_close_history(struct thread_state *thread) {
-  uint64_t events = thread->record.block_events;
+  uint32_t events = thread->record.block_events;
   uint64_t sequence = thread->record.block_sequence;
   if (sequence)
-    PUBLISH(thread->block->fill,
-            events << 32 | (thread->record.block_end_address - (uint64_t)thread->block->events));
+    PUBLISH(thread->block->fill, coinstr_fill(events, thread->record.block_end_address -
+                                                          (uint64_t)thread->block->events));
   PUBLISH(thread->record.block_sequence, 0);
   write_to(thread, thread->discarded_events, 0, 0);
   if (sequence) {
@@ -78,7 +78,7 @@ SLOW_PATH void coinstr_next_block(struct thread_state *thread) {
 void coinstr_open_history(struct thread_state *thread) {
   coinstr_close_history(thread);
   struct coinstr_block_record *block = thread->block;
-  if (block && (uint32_t)PEEK(block->fill) < COINSTR_BLOCK_BYTES * 7 / 8 &&
+  if (block && coinstr_fill_bytes(PEEK(block->fill)) < COINSTR_BLOCK_BYTES * 7 / 8 &&
       coinstr_reclaim_block(block, thread->released_sequence)) {
     use_block(thread, block);
     restate(thread);

@@ -231,9 +231,9 @@ HOT void coinstr_pop(struct thread_state *thread, coroutine_record *coroutine,
   coinstr_put_event(&events, kind, suspension.site);
   thread->record.current_address = coroutine->outer_address;
   coinstr_begin_change(coroutine);
+  // The version is odd now. Ending the change adds 1, and a reader sets the low bit again.
   if (departure == LEFT_FOR_CHILD)
-    coroutine->awaits_child_version =
-        coroutine->version + 2; // (version | 1), once this change ends.
+    coroutine->awaits_child_version = coroutine->version + 2;
   coinstr_depart(thread, coroutine, &events, suspension, departure);
 }
 

@@ -15,7 +15,7 @@ struct ring {
 };
 
 static uint64_t count_of(const struct coinstr_block_record *block) {
-  return block->fill >> 32;
+  return coinstr_fill_events(block->fill);
 }
 
 static struct coinstr_block_record *add_block(struct ring *ring) {

@@ -1,4 +1,4 @@
-// Hands out the trace's records. All but coinstr_new_record need the lock.
+// Hands out the trace's records. All but coinstr_new_records need the lock.
 #ifndef COINSTR_POOLS_H
 #define COINSTR_POOLS_H
 
@@ -15,12 +15,12 @@ struct records {
 // Adjacent, zeroed records.
 struct records coinstr_take_records(enum coinstr_pool kind, uint32_t count);
 
-// One zeroed record, or NULL.
-static inline void *coinstr_new_record(enum coinstr_pool kind) {
+// The first of as many, or NULL.
+static inline void *coinstr_new_records(enum coinstr_pool kind, uint32_t count) {
   coinstr_lock();
-  void *record = coinstr_take_records(kind, 1).first;
+  void *first = coinstr_take_records(kind, count).first;
   coinstr_unlock();
-  return record;
+  return first;
 }
 
 // Adds a chunk, whose own links are 0, to the end of the trace.

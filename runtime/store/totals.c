@@ -25,9 +25,7 @@ static uint64_t *shared_buckets(uint32_t site) {
 }
 
 struct totals *coinstr_new_totals(uint32_t first_site, uint32_t count) {
-  coinstr_lock();
-  struct totals *totals = coinstr_take_records(COINSTR_POOL_TOTALS, count).first;
-  coinstr_unlock();
+  struct totals *totals = coinstr_new_records(COINSTR_POOL_TOTALS, count);
   for (uint32_t i = 0; totals && i < count; i++) {
     totals[i].record.latest_ns = COINSTR_NO_INTERVAL;
     PUBLISH(totals[i].record.site, first_site + i);

@@ -5,7 +5,7 @@
 struct tree {
   uint64_t bytes;
   uint32_t frames;
-  bool is_excused; // A member was running, or was the parent process's to destroy.
+  bool is_exempt; // A member was running, or was the parent process's to destroy.
 };
 
 // Trees that are alike. There may be millions, so they are added up before anything is named.
@@ -65,7 +65,7 @@ static void count_tree(struct census *census, const struct live_coroutine *root)
     owner = owner ? owner : innermost;
   }
   const struct tree *tree = tree_of(census, root);
-  if (tree->is_excused || (leaf->awaited && tree_of(census, leaf->awaited)->is_excused))
+  if (tree->is_exempt || (leaf->awaited && tree_of(census, leaf->awaited)->is_exempt))
     return;
   owner = owner ? owner : root;
   bool waits_further_in = innermost && innermost != owner && is_await(innermost->site);
@@ -112,7 +112,7 @@ static void submit_group(struct examination *examination, const struct group *gr
 }
 
 // One whose await_suspend has not returned is as good as running.
-static void excuse_suspending(struct census *census) {
+static void exempt_suspending(struct census *census) {
   const struct trace *trace = census->live->trace;
   struct coinstr_thread_state_record state;
   for (uint32_t i = 1; i <= trace_count(trace, COINSTR_POOL_THREAD_STATES); i++) {
@@ -120,7 +120,7 @@ static void excuse_suspending(struct census *census) {
       continue;
     const struct live_coroutine *member = live_find(census->live, state.suspending_id);
     if (member)
-      tree_of(census, member)->is_excused = true;
+      tree_of(census, member)->is_exempt = true;
   }
 }
 
@@ -140,10 +140,10 @@ void find_leaks(struct examination *examination) {
     struct tree *tree = tree_of(&census, member);
     tree->bytes += live_bytes(member);
     tree->frames++;
-    tree->is_excused |=
+    tree->is_exempt |=
         member->state == COINSTR_STATE_RUNNING || member->is_inherited || member->is_torn;
   }
-  excuse_suspending(&census);
+  exempt_suspending(&census);
   for (uint32_t i = 0; i < live->count; i++)
     if (!live->coroutines[i].waiter)
       count_tree(&census, &live->coroutines[i]);

@@ -28,7 +28,7 @@ struct gap {
   struct blocking_call call;
 };
 
-// Fills in all but the durations and the call. False if no coroutine has the thread state's thread.
+// Fills in all but the durations and the call. False if the thread is in no coroutine.
 bool gap_read(const struct trace *trace, const struct coinstr_thread_state_record *state,
               struct gap *gap);
 

@@ -22,8 +22,7 @@ struct site_facts {
 struct running {
   struct slice slice;
   uint64_t id;
-  uint64_t
-      base_ns; // As the runtime's: the slice has run for now - the thread state's run_ns - base_ns.
+  uint64_t base_ns; // As the runtime's: the slice has run for now - the thread's run_ns - base_ns.
   bool is_shown;
 };
 

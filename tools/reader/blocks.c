@@ -19,7 +19,7 @@ bool blocks_read(const struct trace *trace, const struct block_entry *entry,
       entry->copy ? &entry->copy->record : touch_block(trace, entry->index);
   if (!shared)
     return false;
-  memcpy(copy, shared, BLOCK_HEAD_BYTES + block_bytes(entry->fill));
+  memcpy(copy, shared, BLOCK_HEAD_BYTES + coinstr_fill_bytes(entry->fill));
   copy->record.fill = entry->fill;
   // Keeps the copy before the look at the sequence, which a writer clears before it overwrites.
   __atomic_thread_fence(__ATOMIC_ACQUIRE);
@@ -32,11 +32,11 @@ static uint64_t open_fill(const struct trace *trace, const struct block_entry *e
       trace_record(trace, COINSTR_POOL_THREAD_STATES, entry->thread_state);
   if (!state || ACQUIRE(state->block_sequence) != entry->sequence)
     return 0;
-  uint64_t events = ACQUIRE(state->block_events);
+  uint32_t events = ACQUIRE(state->block_events);
   uint64_t bytes = ACQUIRE(state->block_end_address) - BLOCK_HEAD_BYTES -
                    address_of_record(trace, COINSTR_POOL_HISTORY, entry->index);
   bool is_same = ACQUIRE(state->block_sequence) == entry->sequence;
-  return is_same && bytes < trace->block_bytes ? events << 32 | bytes : 0;
+  return is_same && bytes < trace->block_bytes ? coinstr_fill(events, bytes) : 0;
 }
 
 static void list_block(struct trace *trace, uint32_t index, GArray *entries) {
@@ -47,10 +47,11 @@ static void list_block(struct trace *trace, uint32_t index, GArray *entries) {
   entry.thread_state = ACQUIRE(block->thread_state);
   if (!(entry.fill = ACQUIRE(block->fill)) && !(entry.fill = open_fill(trace, &entry)))
     entry.fill = ACQUIRE(block->fill);
-  if (!entry.sequence || !block_events(entry.fill))
+  if (!entry.sequence || !coinstr_fill_events(entry.fill))
     return;
   entry.fill =
-      entry.fill >> 32 << 32 | MIN(block_bytes(entry.fill), trace->block_bytes - BLOCK_HEAD_BYTES);
+      coinstr_fill(coinstr_fill_events(entry.fill),
+                   MIN(coinstr_fill_bytes(entry.fill), trace->block_bytes - BLOCK_HEAD_BYTES));
   if (entry.thread_state && entry.thread_state <= trace_count(trace, COINSTR_POOL_THREAD_STATES))
     g_array_append_val(entries, entry);
   else if (trace->status != TRACE_RUNNING && !trace->out_of_reach)
@@ -86,8 +87,9 @@ static uint64_t fill_until_now(const struct trace *trace, const struct block_ent
   union block_copy copy = {.bytes = {0}};
   if (!blocks_read(trace, entry, &copy))
     return 0;
-  const uint8_t *at = block_copy_events(&copy), *end = at + block_bytes(entry->fill);
-  uint64_t epoch_ns = 0, events = 0;
+  const uint8_t *at = block_copy_events(&copy), *end = at + coinstr_fill_bytes(entry->fill);
+  uint64_t epoch_ns = 0;
+  uint32_t events = 0;
   for (size_t size; (size = event_size(at, end)); at += size) {
     uint64_t head = load64(at);
     if (head_kind(head) == COINSTR_EVENT_EPOCH)
@@ -96,7 +98,7 @@ static uint64_t fill_until_now(const struct trace *trace, const struct block_ent
       break;
     events += is_counted(head_kind(head));
   }
-  return events << 32 | (uint64_t)(at - block_copy_events(&copy));
+  return coinstr_fill(events, (uint64_t)(at - block_copy_events(&copy)));
 }
 
 // Thread states are listed at different moments. Ending all at one time leaves no gap, and no
@@ -107,7 +109,7 @@ static void cut_at_now(const struct trace *trace, GArray *entries) {
     struct block_entry *entry = &g_array_index(entries, struct block_entry, i);
     if (!is_cut[entry->thread_state]) {
       entry->fill = fill_until_now(trace, entry);
-      is_cut[entry->thread_state] = block_events(entry->fill) > 0;
+      is_cut[entry->thread_state] = coinstr_fill_events(entry->fill) > 0;
     }
   }
 }

@@ -20,12 +20,4 @@ GArray *blocks_list(struct trace *trace);
 bool blocks_read(const struct trace *trace, const struct block_entry *entry,
                  union block_copy *copy);
 
-static inline uint32_t block_events(uint64_t fill) {
-  return (uint32_t)(fill >> 32);
-}
-
-static inline uint32_t block_bytes(uint64_t fill) {
-  return (uint32_t)fill;
-}
-
 #endif

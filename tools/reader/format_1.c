@@ -189,17 +189,17 @@ static const void *convert_thread_state(const struct trace *trace, uint32_t inde
       trace, COINSTR_POOL_HISTORY, trace_index_at(trace, COINSTR_POOL_HISTORY, old.block_address));
   const uint64_t *fill =
       block ? &block->fill : part_of_state(trace, index, UNKEPT_FILL_OFFSET, sizeof *fill);
-  trace->format_1->thread_state =
-      (struct coinstr_thread_state_record){.tid = tid,
-                                           .thread = old.thread,
-                                           .usage = old.usage,
-                                           .block_sequence = block ? ACQUIRE(block->sequence) : 0,
-                                           .suspending_id = old.suspending_id,
-                                           .now_ns = old.now_ns,
-                                           .run_ns = old.run_ns,
-                                           .current_address = old.current_address,
-                                           .suspending_site = old.suspending_site,
-                                           .block_events = fill ? ACQUIRE(*fill) >> 32 : 0};
+  trace->format_1->thread_state = (struct coinstr_thread_state_record){
+      .tid = tid,
+      .thread = old.thread,
+      .usage = old.usage,
+      .block_sequence = block ? ACQUIRE(block->sequence) : 0,
+      .suspending_id = old.suspending_id,
+      .now_ns = old.now_ns,
+      .run_ns = old.run_ns,
+      .current_address = old.current_address,
+      .suspending_site = old.suspending_site,
+      .block_events = fill ? coinstr_fill_events(ACQUIRE(*fill)) : 0};
   return &trace->format_1->thread_state;
 }
 
@@ -283,12 +283,14 @@ static const void *convert_block(const struct trace *trace,
   new->record.thread_state = old.block.thread_state;
 
   struct recoding recoding = {.out = block_copy_events(new)};
-  const uint8_t *at = old.block.events, *end = at + MIN((uint32_t)fill, sizeof old.block.events);
+  const uint8_t *at = old.block.events,
+                *end = at + MIN(coinstr_fill_bytes(fill), sizeof old.block.events);
   for (size_t size = 1; at < end && size; at += size)
     size = recode_event(&recoding, at, end);
   if (at < end)
     put(&recoding, 0, COINSTR_EVENT_HEAD_BYTES); // No kind, so that the damage still shows.
-  new->record.fill = fill >> 32 << 32 | (uint64_t)(recoding.out - block_copy_events(new));
+  new->record.fill =
+      coinstr_fill(coinstr_fill_events(fill), (uint64_t)(recoding.out - block_copy_events(new)));
   return new;
 }
 

@@ -75,12 +75,12 @@ static bool load_block(struct history *history, struct cursor *cursor) {
     history->blocks_read++;
     if (blocks_read(history->trace, entry, &cursor->block)) {
       cursor->at = block_copy_events(&cursor->block);
-      cursor->end = cursor->at + block_bytes(entry->fill);
-      cursor->unread = block_events(entry->fill);
+      cursor->end = cursor->at + coinstr_fill_bytes(entry->fill);
+      cursor->unread = coinstr_fill_events(entry->fill);
       cursor->caller = 0;
       return true;
     }
-    history->skipped += block_events(entry->fill);
+    history->skipped += coinstr_fill_events(entry->fill);
     forget_stack(cursor);
   }
   return false;

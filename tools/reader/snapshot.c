@@ -125,7 +125,7 @@ static uint64_t write_blocks(const struct trace *trace, const GArray *blocks, FI
     union block_copy block = {.bytes = {0}};
     if (!blocks_read(trace, entry, &block)) {
       memset(&block, 0, sizeof block);
-      missed += block_events(entry->fill);
+      missed += coinstr_fill_events(entry->fill);
     }
     fwrite(&block, trace->block_bytes, 1, out);
   }
@@ -140,7 +140,7 @@ static struct coinstr_trace_header make_header(const struct trace *trace, const 
   header.end_ns = trace->now_ns;
   uint64_t copied = 0;
   for (unsigned i = 0; i < blocks->len; i++)
-    copied += block_events(g_array_index(blocks, struct block_entry, i).fill);
+    copied += coinstr_fill_events(g_array_index(blocks, struct block_entry, i).fill);
   struct history_counts counts = history_count(trace);
   header.sealed_events = MAX(counts.overwritten + counts.events, counts.overwritten + copied);
   header.lost[COINSTR_LOST_EVENTS] = counts.lost;

@@ -18,7 +18,7 @@ __asm__(".pushsection .text; __x86_return_thunk: pop %r11; jmp *%r11; .popsectio
 #define RETURNS_BY_JUMP
 #endif
 
-// Marks a transfer whose data is an call.
+// Marks a transfer whose data is a struct ontop_call.
 enum { HAS_ONTOP_CALL = 1 };
 
 // The function that ontop_fcontext is to run on the other stack.

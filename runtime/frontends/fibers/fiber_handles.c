@@ -48,7 +48,7 @@ void COINSTR_PROBE(entry_returns)(const struct coinstr_descriptor *descriptor) {
 
 void COINSTR_PROBE(handle_reset)(void *handle) {
   coroutine_record *fiber = coinstr_find_fiber((uint64_t)handle);
-  if (fiber && fiber->site != fiber->entry + COINSTR_FIBER_INITIAL)
+  if (fiber && !coinstr_is_unstarted(fiber))
     coinstr_reset_fiber(fiber);
 }
 

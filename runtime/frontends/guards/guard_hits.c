@@ -6,9 +6,7 @@ enum { FIRST_SLOTS = 512 };
 
 void coinstr_grow_hits(struct hit_table *table) {
   uint32_t count = table->mask ? (table->mask + 1) * 2 : FIRST_SLOTS;
-  coinstr_lock();
-  union hit_slot *slots = coinstr_take_records(COINSTR_POOL_HITS, count).first;
-  coinstr_unlock();
+  union hit_slot *slots = coinstr_new_records(COINSTR_POOL_HITS, count);
   table->is_last = !slots;
   if (!slots)
     return;
